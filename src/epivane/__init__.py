@@ -1,0 +1,49 @@
+"""Calibrated forecasts of infectious disease, from the file that you have."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from epivane.core.errors import EpivaneError as EpivaneError
+    from epivane.core.forecast import Forecast as Forecast
+    from epivane.core.local import LocalModel as LocalModel
+    from epivane.core.local import Series as Series
+    from epivane.core.model import Model as Model
+    from epivane.core.panel import Panel as Panel
+    from epivane.core.quantiles import LEVELS as LEVELS
+    from epivane.core.settings import setting as setting
+    from epivane.models.registry import register as register
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that `epivane --help` imports neither NumPy nor Polars.
+_HOMES = {
+    "read": "api.reading",
+    "fetch": "api.reading",
+    "forecast": "api.forecasting",
+    "compare": "api.comparing",
+    "outlook": "api.outlook",
+    "tune": "api.tuning",
+    "model": "api.modelling",
+    "save": "api.storing",
+    "load": "api.storing",
+    "register": "models.registry",
+    "Panel": "core.panel",
+    "Forecast": "core.forecast",
+    "Model": "core.model",
+    "LocalModel": "core.local",
+    "Series": "core.local",
+    "setting": "core.settings",
+    "LEVELS": "core.quantiles",
+    "EpivaneError": "core.errors",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'epivane' has no attribute '{name}'")
+    return getattr(import_module(f"epivane.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(_HOMES)

@@ -1,0 +1,1 @@
+"""From forecasts to decisions: thresholds, exceedance, trend and peak."""

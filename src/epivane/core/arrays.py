@@ -1,0 +1,49 @@
+"""Array types, and operations along the time axis that tolerate missing values."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Dates = NDArray[np.datetime64]
+
+
+def mean_observed(values: Floats, axis: int | tuple[int, ...] | None = -1) -> Floats:
+    """The mean of what is not missing; NaN, without a warning, where nothing is."""
+    seen = ~np.isnan(values)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return np.asarray(np.where(seen, values, 0).sum(axis) / seen.sum(axis, dtype=values.dtype))
+
+
+def median_observed(values: Floats) -> Floats:
+    """The median of what is not missing along the last axis; far faster than `np.nanmedian`."""
+    ordered = np.sort(values)
+    count = (~np.isnan(values)).sum(-1, keepdims=True)
+    low = np.take_along_axis(ordered, np.maximum(count - 1, 0) // 2, -1)
+    high = np.take_along_axis(ordered, count // 2, -1)
+    return np.asarray((low + high)[..., 0] / 2)
+
+
+def previous_observed(values: Floats) -> Ints:
+    """For each period, the index of the latest observation at or before it; -1 if none."""
+    positions = np.arange(values.shape[-1], dtype=np.int32)
+    return np.maximum.accumulate(np.where(np.isnan(values), -1, positions), axis=-1)
+
+
+def carry_forward(values: Floats) -> Floats:
+    """Fill each gap with the observation before it."""
+    return np.take_along_axis(values, np.maximum(previous_observed(values), 0), -1)
+
+
+def interpolate(values: Floats) -> Floats:
+    """Fill gaps linearly, holding the first and last observation outward; all-missing stays so."""
+    filled = values.reshape(-1, values.shape[-1]).copy()
+    missing = np.isnan(filled)
+    positions = np.arange(filled.shape[1])
+    for row in np.flatnonzero(missing.any(1) & ~missing.all(1)):
+        seen = ~missing[row]
+        filled[row] = np.interp(positions, positions[seen], filled[row, seen])
+    return filled.reshape(values.shape)

@@ -1,0 +1,188 @@
+"""Panel: series (location × target) on one regular calendar."""
+
+import datetime as dt
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from epivane.core.arrays import Dates, Floats, Ints
+from epivane.core.periods import Calendar
+from epivane.core.revisions import Revisions
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    """A place. `id` is unique in a panel; `parent` is the id of the place that contains it."""
+
+    id: str
+    name: str
+    parent: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """What is forecast: a count, such as cases or deaths, or a rate."""
+
+    name: str
+    kind: Literal["count", "rate"] = "count"
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """A line in the log of how data was read: the `topic`, then what was done and why."""
+
+    topic: str
+    message: str
+    location: str | None = None
+    target: str | None = None
+    date: dt.date | None = None
+    warning: bool = False
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Panel:
+    """Incident values as reported: missing is NaN, and a downward correction is negative.
+
+    `values` has a row for each series, location by location, and a column for each period.
+    Covariates and population have a row for each location. `future_covariates` are the periods
+    known beyond the last. `opening` is each series' running total before the first period.
+    """
+
+    calendar: Calendar
+    locations: tuple[Location, ...]
+    targets: tuple[Target, ...]
+    values: Floats
+    covariates: Mapping[str, Floats] = field(default_factory=dict)
+    future_covariates: Mapping[str, Floats] = field(default_factory=dict)
+    population: Floats | None = None
+    opening: Floats | None = None
+    revisions: Revisions | None = None
+    notes: tuple[Note, ...] = ()
+    is_repaired: bool = False
+
+    def __post_init__(self) -> None:
+        if self.values.ndim != 2 or len(self.values) != len(self.locations) * len(self.targets):
+            raise ValueError("values needs one row for each pair of location and target")
+
+    def __repr__(self) -> str:
+        targets = ", ".join(target.name for target in self.targets)
+        return (
+            f"<Panel of {targets}: {len(self.locations):,} locations, {self.n_periods:,} "
+            f"{self.calendar.period}s from {self.calendar.start} to {self.last_date}>"
+        )
+
+    @property
+    def n_series(self) -> int:
+        return len(self.values)
+
+    @property
+    def n_periods(self) -> int:
+        return int(self.values.shape[1])
+
+    @property
+    def dates(self) -> Dates:
+        return self.calendar.dates(np.arange(self.n_periods))
+
+    @property
+    def last_date(self) -> dt.date:
+        return self.calendar.date(self.n_periods - 1)
+
+    @property
+    def cube(self) -> Floats:
+        """The values by location, target and period."""
+        return self.values.reshape(len(self.locations), len(self.targets), self.n_periods)
+
+    @property
+    def keys(self) -> list[tuple[str, str]]:
+        """The location's id and the target's name for each row of `values`."""
+        return [(place.id, target.name) for place in self.locations for target in self.targets]
+
+    def running_totals(self) -> Floats:
+        """Cumulative values, missing where the period is."""
+        totals = np.nancumsum(self.values, axis=1)
+        if self.opening is not None:
+            totals += self.opening[:, None]
+        return np.where(np.isnan(self.values), np.nan, totals)
+
+    def with_values(self, values: Floats) -> Self:
+        return replace(self, values=values)
+
+    def until(self, origin: int, as_of: dt.date | None = None, known_ahead: int = 0) -> Self:
+        """What could be known at an origin, which is the index of the last period kept.
+
+        Revised data goes back to `as_of`, by default the version that first held the origin.
+        Covariates are revealed `known_ahead` periods past it.
+        """
+        end = origin + 1
+        values, revisions = self.values[:, :end], self.revisions
+        if revisions is not None:
+            as_of = as_of or revisions.first_published(origin)
+            values, revisions = revisions.undo(values, as_of), revisions.until(origin, as_of)
+        ahead = {
+            name: np.hstack([past, self.future_covariates.get(name, past[:, :0])])
+            for name, past in self.covariates.items()
+            if known_ahead
+        }
+        return replace(
+            self,
+            values=values,
+            revisions=revisions,
+            covariates={name: past[:, :end] for name, past in self.covariates.items()},
+            future_covariates={name: x[:, end : end + known_ahead] for name, x in ahead.items()},
+            population=None if self.population is None else self.population[:, :end],
+        )
+
+    def since(self, first: int) -> Self:
+        """The periods from an index on."""
+        if first <= 0:
+            return self
+        dropped = np.nansum(self.values[:, :first], axis=1)
+        return replace(
+            self,
+            calendar=self.calendar.shifted(first),
+            values=self.values[:, first:],
+            covariates={name: past[:, first:] for name, past in self.covariates.items()},
+            population=None if self.population is None else self.population[:, first:],
+            opening=dropped if self.opening is None else self.opening + dropped,
+            revisions=self.revisions and self.revisions.since(first),
+        )
+
+    def take(self, locations: ArrayLike | None = None, targets: ArrayLike | None = None) -> Self:
+        """Some of the locations or targets, by position."""
+        places = np.arange(len(self.locations)) if locations is None else np.asarray(locations)
+        kinds = np.arange(len(self.targets)) if targets is None else np.asarray(targets)
+        rows = (places[:, None] * len(self.targets) + kinds).ravel()
+        return replace(
+            self,
+            locations=tuple(self.locations[index] for index in places),
+            targets=tuple(self.targets[index] for index in kinds),
+            values=self.values[rows],
+            covariates={name: x[places] for name, x in self.covariates.items()},
+            future_covariates={name: x[places] for name, x in self.future_covariates.items()},
+            population=None if self.population is None else self.population[places],
+            opening=None if self.opening is None else self.opening[rows],
+            revisions=self.revisions and self.revisions.take(rows, self.n_series),
+        )
+
+    def key_columns(self, rows: Ints | Sequence[int]) -> dict[str, pl.Series]:
+        """The `location` and `target` columns of a table whose lines belong to these series."""
+        places, kinds = np.divmod(np.asarray(rows, dtype=np.int64), len(self.targets))
+        return {
+            "location": pl.Series([place.id for place in self.locations]).gather(places),
+            "target": pl.Series([target.name for target in self.targets]).gather(kinds),
+        }
+
+    def to_frame(self) -> pl.DataFrame:
+        """`location, target, date, value`, with null for missing."""
+        rows = np.repeat(np.arange(self.n_series), self.n_periods)
+        return pl.DataFrame(
+            {
+                **self.key_columns(rows),
+                "date": np.tile(self.dates, self.n_series),
+                "value": pl.Series(self.values.ravel(), nan_to_null=True),
+            }
+        )

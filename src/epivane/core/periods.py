@@ -1,0 +1,96 @@
+"""Regular daily, weekly and monthly calendars."""
+
+import datetime as dt
+import re
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from epivane.core.arrays import Dates, Floats, Ints
+from epivane.core.errors import SettingError
+
+WeekSystem = Literal["iso", "mmwr"]
+
+DAYS_PER_YEAR = 365.2425
+_SPAN = re.compile(r"(\d{1,6})\s*([dwmy]?)", re.IGNORECASE)
+_SPAN_DAYS = {"d": 1, "w": 7, "m": DAYS_PER_YEAR / 12, "y": DAYS_PER_YEAR}
+
+
+class Period(StrEnum):
+    """The length of one step of a series."""
+
+    DAY = "day"
+    WEEK = "week"
+    MONTH = "month"
+
+    @property
+    def days(self) -> float:
+        return _SPAN_DAYS[self.value[0]]
+
+    @property
+    def per_year(self) -> float:
+        return DAYS_PER_YEAR / self.days
+
+    @property
+    def cycle(self) -> float:
+        """Periods in the dominant season: a week of days, or a year of weeks or months."""
+        return 7 if self is Period.DAY else self.per_year
+
+    @property
+    def default_horizon(self) -> int:
+        return {Period.DAY: 14, Period.WEEK: 4, Period.MONTH: 3}[self]
+
+    @property
+    def adjective(self) -> str:
+        return "daily" if self is Period.DAY else f"{self.value}ly"
+
+    def span(self, text: str | int) -> int:
+        """The number of periods in `90d`, `20w`, `6m` or `2y`; a bare number counts periods."""
+        match = _SPAN.fullmatch(str(text).strip())
+        if match is None:
+            raise SettingError(f"'{text}' is not a length of time. Write 90d, 20w, 6m or 2y.")
+        count, unit = int(match[1]), match[2].lower()
+        return round(count * _SPAN_DAYS[unit] / self.days) if unit else count
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """Maps period indices, which may lie before 0 or in the future, to dates and back.
+
+    Weeks keep the weekday of `start`; a month is dated by its first day.
+    """
+
+    period: Period
+    start: dt.date
+    weeks: WeekSystem = "iso"
+
+    def dates(self, indices: ArrayLike) -> Dates:
+        steps = np.asarray(indices, dtype=np.int64)
+        if self.period is Period.MONTH:
+            return np.asarray(np.datetime64(self.start, "M") + steps).astype("datetime64[D]")
+        return np.asarray(np.datetime64(self.start, "D") + steps * int(self.period.days))
+
+    def date(self, index: int) -> dt.date:
+        day: dt.date = self.dates(index).item()
+        return day
+
+    def indices(self, dates: ArrayLike) -> Ints:
+        """For each date, the last period that is dated on or before it."""
+        unit = "M" if self.period is Period.MONTH else "D"
+        days = np.asarray(dates, dtype="datetime64[D]")
+        elapsed = days.astype(f"datetime64[{unit}]") - np.datetime64(self.start, unit)
+        return np.asarray(elapsed.astype(np.int64) // (7 if self.period is Period.WEEK else 1))
+
+    def index(self, date: dt.date) -> int:
+        return int(self.indices(np.datetime64(date)))
+
+    def shifted(self, periods: int) -> Self:
+        return replace(self, start=self.date(periods))
+
+    def year_phase(self, indices: ArrayLike) -> Floats:
+        """How far through its year each period is dated, from 0 up to 1."""
+        dates = self.dates(indices)
+        return np.asarray((dates - dates.astype("datetime64[Y]")).astype(float) / 366)

@@ -1,0 +1,31 @@
+"""The quantile levels that every forecast holds, and how to read between them."""
+
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from epivane.core.arrays import Floats
+
+LEVELS: Floats = np.array([0.01, 0.025, *(step / 20 for step in range(1, 20)), 0.975, 0.99])
+MEDIAN = len(LEVELS) // 2
+
+
+def normal_scores(levels: ArrayLike = LEVELS) -> Floats:
+    """The standard normal's quantiles."""
+    return np.array([NormalDist().inv_cdf(level) for level in np.ravel(levels)])
+
+
+def at_scores(grid: Floats, scores: Floats) -> Floats:
+    """Read quantiles (…, 23) at normal scores (…, n), linearly within and past the outer levels."""
+    knots = normal_scores().astype(grid.dtype)
+    scores = np.broadcast_to(scores, (*grid.shape[:-1], scores.shape[-1]))
+    below = np.clip(np.searchsorted(knots, scores, side="right") - 1, 0, len(knots) - 2)
+    slopes = np.diff(grid) / np.diff(knots)
+    rise = np.take_along_axis(slopes, below, -1) * (scores - knots[below])
+    return np.asarray(np.maximum(np.take_along_axis(grid, below, -1) + rise, 0))
+
+
+def from_log(log_values: Floats) -> Floats:
+    """Undo log(1 + x) without overflow."""
+    return np.asarray(np.expm1(np.clip(log_values, 0, 40)))

@@ -1,0 +1,195 @@
+"""Replay: the one loop that runs a model over past origins, handing it only the past."""
+
+import time
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from epivane.core.arrays import Bools, Floats
+from epivane.core.errors import reason
+from epivane.core.forecast import Forecast
+from epivane.core.panel import Panel
+from epivane.core.persistence import persistence
+from epivane.core.quantiles import LEVELS, MEDIAN
+from epivane.core.repairs import repaired
+from epivane.core.workers import WorkerLostError, run_tasks
+
+if TYPE_CHECKING:
+    from epivane.core.model import Fitted, Model
+
+Scale = Literal["incident", "cumulative"]
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """How a model is replayed. An origin is the index of the last period that it may see.
+
+    Attributes:
+        window: Periods of history that the model gets; None for all.
+        refit_every: Origins between fits; None to fit once, at the first.
+        update: Whether the model takes in the new data at the origins between fits.
+        scale: What is scored. Cumulative forecasts are sums along the incident forecast's paths.
+        fit_totals: On the cumulative scale, fit to the running totals themselves where a model can.
+        known_covariates: Whether the model may see covariates over the horizon.
+    """
+
+    horizon: int
+    origins: tuple[int, ...]
+    window: int | None = None
+    refit_every: int | None = 1
+    update: bool = False
+    scale: Scale = "incident"
+    fit_totals: bool = False
+    known_covariates: bool = False
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Backtest:
+    """A model's past forecasts beside what happened, by (origin, series, horizon[, level]).
+
+    `observed` is NaN where nothing was reported, or a correction was. `failures` holds the reason
+    by (origin's position, series); those cells hold the stand-in, and must not be scored.
+    """
+
+    model: str
+    panel: Panel
+    protocol: Protocol
+    point: Floats
+    grid: Floats
+    observed: Floats
+    failures: dict[tuple[int, int], str]
+    seconds: float
+
+    @property
+    def failed(self) -> Bools:
+        """By (origin, series)."""
+        failed = np.zeros(self.point.shape[:2], dtype=bool)
+        for cell in self.failures:
+            failed[cell] = True
+        return failed
+
+    @property
+    def scorable(self) -> Bools:
+        """The cells with an observation and a forecast of the model's own."""
+        return ~np.isnan(self.observed) & ~self.failed[..., None]
+
+
+def rolling_origins(
+    panel: Panel, horizon: int, count: int, step: int | None = None
+) -> tuple[int, ...]:
+    """Up to `count` origins, `step` periods apart, the last with its whole horizon observed.
+
+    The first third of the data is kept for training, so a short panel has closer or fewer origins.
+    """
+    earliest = max(2, min(panel.n_periods // 3, round(2 * panel.calendar.period.per_year)) - 1)
+    latest = max(panel.n_periods - 1 - horizon, min(earliest, panel.n_periods - 2))
+    step = step or max(1, min(horizon, (latest - earliest) // max(count - 1, 1)))
+    return tuple(range(latest, earliest - 1, -step))[:count][::-1]
+
+
+def replay(model: "Model", panel: Panel, protocol: Protocol, seed: int = 0) -> Backtest:
+    """Fit and forecast at each origin. A model that fails gets reasons, and the loop goes on."""
+    size = protocol.refit_every or max(len(protocol.origins), 1)
+    blocks = [protocol.origins[at : at + size] for at in range(0, len(protocol.origins), size)]
+    run = partial(_run_block, model, None, panel, protocol, seed)
+    results = run_tasks(run, blocks, f"Back-testing {model.name}", here=model.instant)
+    return _collect(model.name, panel, protocol, [step for block in results for step in block])
+
+
+def replay_fitted(fitted: "Fitted", panel: Panel, protocol: Protocol) -> Backtest:
+    """Replay a model that was fitted at or before the first origin."""
+    steps = _run_block(fitted.model, fitted, panel, protocol, fitted.seed, protocol.origins)
+    return _collect(fitted.model.name, panel, protocol, steps)
+
+
+def flat_stand_in(model: str, panel: Panel, horizon: int, why: str) -> Forecast:
+    """What takes the place of a model that failed outright."""
+    grid = persistence(repaired(panel).values, horizon)
+    failures = dict.fromkeys(range(panel.n_series), why)
+    return Forecast(model=model, panel=panel, point=grid[..., MEDIAN], grid=grid, failures=failures)
+
+
+@dataclass(frozen=True)
+class _Step:
+    point: Floats
+    grid: Floats
+    failures: dict[int, str]
+    seconds: float
+
+
+def _run_block(
+    model: "Model",
+    fitted: "Fitted | None",
+    panel: Panel,
+    protocol: Protocol,
+    seed: int,
+    origins: tuple[int, ...],
+) -> list[_Step]:
+    cumulative = protocol.scale == "cumulative"
+    on_totals = cumulative and protocol.fit_totals and not model.needs_incidence
+    steps = []
+    for origin in origins:
+        started = time.perf_counter()
+        past = _past(panel, origin, protocol, on_totals)
+        try:
+            if fitted is None:
+                fitted = model.fit(past, protocol.horizon, seed)
+            elif protocol.update:
+                fitted = fitted.update(past)
+            forecast = fitted.forecast(past)
+        except WorkerLostError:
+            raise
+        except Exception as error:  # One bad model must not end a comparison.
+            forecast = flat_stand_in(model.name, past, protocol.horizon, reason(error))
+        point, grid = forecast.point, forecast.grid
+        if cumulative and not on_totals:
+            point, grid = _accumulated(forecast)
+        seconds = time.perf_counter() - started
+        steps.append(_Step(point, grid.astype(np.float32), dict(forecast.failures), seconds))
+    return steps
+
+
+def _past(panel: Panel, origin: int, protocol: Protocol, on_totals: bool) -> Panel:
+    past = panel.until(origin, known_ahead=protocol.horizon * protocol.known_covariates)
+    if protocol.window is not None:
+        past = past.since(past.n_periods - protocol.window)
+    if on_totals:
+        totals = past.running_totals()
+        return replace(past, values=totals, opening=None, revisions=None, is_repaired=True)
+    return past
+
+
+def _accumulated(forecast: Forecast) -> tuple[Floats, Floats]:
+    past = forecast.panel
+    so_far = np.nansum(past.values, axis=1) + (0 if past.opening is None else past.opening)
+    sums = [
+        np.moveaxis(np.quantile(paths.cumsum(1), LEVELS, axis=-1), 0, -1)
+        for _, paths in forecast.path_chunks()
+    ]
+    grid = so_far[:, None, None] + np.concatenate(sums)
+    return so_far[:, None] + forecast.point.cumsum(1), grid
+
+
+def _collect(model: str, panel: Panel, protocol: Protocol, steps: list[_Step]) -> Backtest:
+    shape = (len(steps), panel.n_series, protocol.horizon)
+    truth = panel.running_totals() if protocol.scale == "cumulative" else panel.values
+    observed = np.full(shape, np.nan)
+    for position, origin in enumerate(protocol.origins):
+        ahead = truth[:, origin + 1 : origin + 1 + protocol.horizon]
+        observed[position, :, : ahead.shape[1]] = np.where(ahead < 0, np.nan, ahead)
+    return Backtest(
+        model=model,
+        panel=panel,
+        protocol=protocol,
+        point=np.array([step.point for step in steps]).reshape(shape),
+        grid=np.array([step.grid for step in steps]).reshape(*shape, len(LEVELS)),
+        observed=observed,
+        failures={
+            (position, row): why
+            for position, step in enumerate(steps)
+            for row, why in step.failures.items()
+        },
+        seconds=sum(step.seconds for step in steps),
+    )

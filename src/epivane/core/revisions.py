@@ -1,0 +1,69 @@
+"""Earlier versions of revised data, stored as the values that later versions replaced."""
+
+import datetime as dt
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from epivane.core.arrays import Bools, Dates, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Revisions:
+    """One entry for each time that a cell changed, ordered by `replaced_on`.
+
+    A cell's first publication is an entry whose `previous` is NaN, unless it was in the first
+    version. `versions` are the ascending publication dates; `reaches` is the index of the last
+    period that had been published by each.
+    """
+
+    versions: Dates
+    reaches: Ints
+    series: Ints
+    period: Ints
+    replaced_on: Dates
+    previous: Floats
+
+    def first_published(self, period: int) -> dt.date:
+        """The date of the earliest version that reaches a period."""
+        version = min(int(np.searchsorted(self.reaches, period)), len(self.versions) - 1)
+        day: dt.date = self.versions[version].item()
+        return day
+
+    def undo(self, values: Floats, as_of: dt.date) -> Floats:
+        """The latest values, put back to what had been published by a date."""
+        later = self._where(
+            (self.replaced_on > np.datetime64(as_of)) & (self.period < values.shape[1])
+        )
+        cells = later.series.astype(np.int64) * values.shape[1] + later.period
+        cells, earliest = np.unique(cells, return_index=True)
+        restored = values.copy()
+        restored.flat[cells] = later.previous[earliest]
+        return restored
+
+    def until(self, origin: int, as_of: dt.date) -> Self:
+        day = np.datetime64(as_of)
+        known = self._where((self.replaced_on <= day) & (self.period <= origin))
+        published = self.versions <= max(day, self.versions[0])
+        reaches = np.minimum(self.reaches[published], origin)
+        return replace(known, versions=self.versions[published], reaches=reaches)
+
+    def since(self, first: int) -> Self:
+        kept = self._where(self.period >= first)
+        return replace(kept, period=kept.period - first, reaches=self.reaches - first)
+
+    def take(self, rows: Ints, n_series: int) -> Self:
+        position = np.full(n_series, -1)
+        position[rows] = np.arange(len(rows))
+        kept = self._where(position[self.series] >= 0)
+        return replace(kept, series=position[kept.series])
+
+    def _where(self, keep: Bools) -> Self:
+        return replace(
+            self,
+            series=self.series[keep],
+            period=self.period[keep],
+            replaced_on=self.replaced_on[keep],
+            previous=self.previous[keep],
+        )

@@ -1,0 +1,1 @@
+"""How well models did, and why."""

@@ -1,0 +1,1 @@
+"""Forecasting models, one family a file."""

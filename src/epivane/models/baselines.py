@@ -1,0 +1,61 @@
+"""The two forecasts that any useful model must beat."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from epivane.core.arrays import Floats, Ints, median_observed
+from epivane.core.intervals import around, error_sizes
+from epivane.core.model import Fitted, Model, Prediction, State
+from epivane.core.panel import Panel
+from epivane.core.persistence import persistence
+from epivane.core.quantiles import from_log
+from epivane.core.settings import setting
+
+
+@dataclass(frozen=True, kw_only=True)
+class Flat(Model):
+    """The last value, with the spread of past changes: the baseline of the forecast hubs."""
+
+    name = "flat"
+    instant = True
+
+    def learn(self, panel: Panel, horizon: int, seed: int) -> State:
+        return {}
+
+    def predict(self, fitted: Fitted, panel: Panel) -> Prediction:
+        return Prediction(persistence(panel.values, fitted.horizon))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Seasonal(Model):
+    """The median of the same period in earlier years (for days, in earlier weeks)."""
+
+    name = "seasonal"
+    instant = True
+    needs_incidence = True
+
+    seasons: int = setting(5, "Earlier seasons to take the median of.", low=1, search=(1, 10))
+
+    def learn(self, panel: Panel, horizon: int, seed: int) -> State:
+        return {}
+
+    def predict(self, fitted: Fitted, panel: Panel) -> Prediction:
+        cycle, end = panel.calendar.period.cycle, panel.n_periods
+        point = self._same_period(panel.values, end + np.arange(fitted.horizon), end, cycle)
+        # Each recent period, forecast from the seasons before it, gives an out-of-sample error.
+        recent = np.arange(max(0, end - round(3 * cycle)), end)
+        earlier = self._same_period(panel.values, recent, recent, cycle)
+        sizes = error_sizes(earlier.T[..., None], panel.values[:, recent].T[..., None])
+        unseen = np.flatnonzero(np.isnan(point).any(1))
+        why = "The same period was not reported in any earlier season."
+        return Prediction(around(point, sizes), failures=dict.fromkeys(unseen.tolist(), why))
+
+    def _same_period(
+        self, values: Floats, periods: Ints, before: int | Ints, cycle: float
+    ) -> Floats:
+        nearest = np.floor((periods - before + 0.5) / cycle) + 1
+        back = nearest[:, None] + np.arange(self.seasons)
+        sources = periods[:, None] - np.round(back * cycle).astype(int)
+        same = np.where(sources >= 0, values[:, np.maximum(sources, 0)], np.nan)
+        return from_log(median_observed(np.log1p(same)))

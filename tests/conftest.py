@@ -1,0 +1,17 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real data, which is not part of the repository."""
+    folder = Path(os.environ.get("EPIVANE_SHARED", Path(__file__).parents[2] / "shared"))
+    if not (folder / "studies").is_dir():
+        pytest.skip("needs the reference data: set EPIVANE_SHARED")
+    return folder

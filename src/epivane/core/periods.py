@@ -4,7 +4,7 @@ import datetime as dt
 import re
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Literal, Self
+from typing import Literal, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -74,12 +74,11 @@ class Calendar:
         return np.asarray(np.datetime64(self.start, "D") + steps * int(self.period.days))
 
     def date(self, index: int) -> dt.date:
-        day: dt.date = self.dates(index).item()
-        return day
+        return cast(dt.date, self.dates(index).item())
 
     def indices(self, dates: ArrayLike) -> Ints:
         """For each date, the last period that is dated on or before it."""
-        unit = "M" if self.period is Period.MONTH else "D"
+        unit: Literal["M", "D"] = "M" if self.period is Period.MONTH else "D"
         days = np.asarray(dates, dtype="datetime64[D]")
         elapsed = days.astype(f"datetime64[{unit}]") - np.datetime64(self.start, unit)
         return np.asarray(elapsed.astype(np.int64) // (7 if self.period is Period.WEEK else 1))

@@ -1,0 +1,84 @@
+"""The `epivane` command. Each subcommand's file loads only when it is run."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from cyclopts import App, ArgumentCollection, Parameter, config
+
+from epivane import __version__
+from epivane.core.errors import EpivaneError
+from epivane.core.progress import watching
+
+COMMANDS = {
+    "demo": "Forecast the bundled example: dengue in Taiwan, during the 2023 outbreak.",
+    "forecast": "Forecast a surveillance file, and write the bulletin.",
+    "compare": "Back-test models on your data and rank them.",
+    "tidy": "Show how a file is understood.",
+    "tune": "Search a model's settings.",
+    "study": "Rerun one of the five papers.",
+    "fetch": "Download public data.",
+    "models": "List the models, or one model's settings.",
+}
+
+
+def build() -> App:
+    app = App(
+        name="epivane",
+        help="Calibrated forecasts of infectious disease, from the file that you have.",
+        help_epilogue="Start with `epivane demo`. `epivane COMMAND --help` gives a command's options.",
+        version=__version__,
+        config=_options_from_run_file,
+        default_parameter=Parameter(negative_iterable=(), negative_none=()),
+        result_action="return_none",
+        suppress_keyboard_interrupt=False,
+    )
+    for position, (name, summary) in enumerate(COMMANDS.items()):
+        # The list of commands must not import them, but a command's own help is its docstring.
+        chosen = name in sys.argv[1:2]
+        listed = {} if chosen else {"help": summary}
+        app.command(f"epivane.cli.{name}:{name}", name=name, sort_key=position, **listed)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    from epivane.cli.console import ProgressBars
+
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        with watching(ProgressBars()):
+            build()(arguments)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough; Python would complain again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (EpivaneError, OSError) as error:
+        _stop(f"Error: {error}", 1)
+    except MemoryError:
+        _stop("Error: there is not enough memory. Try fewer locations or a shorter horizon.", 1)
+    except KeyboardInterrupt:
+        _stop("Interrupted.", 130)
+
+
+def _stop(message: str, status: int) -> NoReturn:
+    from epivane.cli.console import err, printable
+
+    err.print(printable(message), style="red")
+    sys.exit(status)
+
+
+def _options_from_run_file(
+    app: App, commands: tuple[str, ...], arguments: ArgumentCollection
+) -> None:
+    """Fill in, from `--config`, the options that the command line left out."""
+    for argument in arguments:
+        if "--config" in argument.names and argument.tokens:
+            from epivane.outputs.run_file import read_run_file
+
+            path = argument.tokens[-1].value
+            options = read_run_file(Path(path)).options
+            config.Dict(options, source=path, use_commands_as_keys=False)(app, commands, arguments)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from epivane.core.arrays import Floats
+from epivane.core.arrays import Bools, Floats, median_observed
 from epivane.core.panel import Panel
 
 
@@ -32,6 +32,19 @@ def _absorb_corrections(panel: Panel) -> Floats:
             earlier *= max(0.0, 1 + values[row, period] / total)
         values[row, period] = np.nan
     return values
+
+
+def spikes(values: Floats) -> Bools:
+    """Values that tower over the week or so on each side of them, in series by periods."""
+    flagged = np.zeros(values.shape, dtype=bool)
+    padded = np.pad(values, ((0, 0), (7, 7)), constant_values=np.nan)
+    rows, periods = np.nonzero(values > 20 + 3 * np.fmax(padded[:, 6:-8], padded[:, 8:-6]))
+    around = padded[rows[:, None], periods[:, None] + np.delete(np.arange(15), 7)]
+    peak = values[rows, periods]
+    flagged[rows, periods] = (peak > 3 * np.fmax.reduce(around, axis=1)) & (
+        peak > 20 + 5 * median_observed(around)
+    )
+    return flagged
 
 
 REPAIRS = (

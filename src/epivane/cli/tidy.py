@@ -1,0 +1,56 @@
+"""`epivane tidy`."""
+
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from epivane.cli.console import err, printable
+from epivane.cli.data import DataOptions
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_LINES_A_TOPIC = 4
+
+
+def tidy(
+    *files: Annotated[str, Parameter(required=True)],
+    data: DataOptions | None = None,
+    log: Path | None = None,
+) -> None:
+    """Print the table as understood, and on standard error how it was read.
+
+    The table is CSV with the columns location, target, date and value. Its values are as
+    reported; the log also lists the repairs that are made before a model sees them.
+
+    Args:
+        files: Files, URLs or public sources (see `epivane fetch`).
+        log: Also write the whole log to this CSV file.
+    """
+    from epivane.core.repairs import cleaning_log
+    from epivane.outputs.tables import write_csv
+
+    panel = (data or DataOptions()).read(list(files))
+    notes = cleaning_log(panel)
+    _show(notes)
+    err.print(printable(repr(panel).strip("<>")), style="bold")
+    if log is not None:
+        write_csv(notes, log)
+    write_csv(panel.to_frame(), sys.stdout.buffer)
+
+
+def _show(notes: "pl.DataFrame") -> None:
+    totals = dict(notes["topic"].value_counts().iter_rows())
+    shown: Counter[str] = Counter()
+    for topic, *cell, message, warning in notes.iter_rows():
+        shown[topic] += 1
+        if shown[topic] <= _LINES_A_TOPIC:
+            where = ", ".join(str(part) for part in cell if part is not None)
+            line = f"{topic}: {where}: {message}" if where else f"{topic}: {message}"
+            err.print(printable(line), style="yellow" if warning else None)
+        elif shown[topic] == _LINES_A_TOPIC + 1:
+            more = totals[topic] - _LINES_A_TOPIC
+            err.print(f"{topic}: and {more:,} more; --log FILE lists them all.", style="dim")

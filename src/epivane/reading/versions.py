@@ -1,0 +1,35 @@
+"""Rows with an `as_of` date become the latest values and the revisions that led to them."""
+
+import numpy as np
+
+from epivane.core.arrays import Dates, Floats, Ints
+from epivane.core.revisions import Revisions
+
+
+def revisions_of(
+    series: Ints, periods: Ints, as_of: Dates, values: Floats, shape: tuple[int, int]
+) -> tuple[Floats, Revisions]:
+    """A version may repeat every cell or list only those that changed: the result is the same."""
+    days = as_of.astype(np.int64)
+    order = np.argsort(days, kind="stable")
+    versions = np.split(order, np.flatnonzero(np.diff(days[order])) + 1)
+    latest = np.full(shape[0] * shape[1], np.nan)
+    cells = series.astype(np.int64) * shape[1] + periods
+    changed, previous = [], []
+    for rows in versions:
+        old, new = latest[cells[rows]], values[rows]
+        differs = (old != new) & ~(np.isnan(old) & np.isnan(new)) & (rows is not versions[0])
+        changed.append(rows[differs])
+        previous.append(old[differs])
+        latest[cells[rows]] = new
+    entries = np.concatenate(changed)
+    reaches = [periods[rows][~np.isnan(values[rows])].max(initial=-1) for rows in versions]
+    revisions = Revisions(
+        versions=as_of[[rows[0] for rows in versions]],
+        reaches=np.maximum.accumulate(reaches),
+        series=series[entries],
+        period=periods[entries],
+        replaced_on=as_of[entries],
+        previous=np.concatenate(previous),
+    )
+    return latest.reshape(shape), revisions

@@ -1,0 +1,70 @@
+"""The main job."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+from epivane.api.reading import read
+from epivane.core.errors import EpivaneError, ModelError, reason
+from epivane.core.forecast import Forecast
+from epivane.core.model import Fitted, Tables
+from epivane.core.workers import Jobs, workers
+from epivane.evaluation.track_record import TrackRecord, track_record
+from epivane.models import registry
+from epivane.models.registry import ModelLike
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Result(Forecast):
+    """A forecast, with the fitted model that made it."""
+
+    fitted: Fitted
+    jobs: Jobs = None
+
+    @cached_property
+    def track_record(self) -> TrackRecord:
+        """How the model would have done on this data lately, beside the flat forecast."""
+        with workers(self.jobs):
+            return track_record(self.fitted.model, self.panel, self.horizon, self.seed)
+
+    def explain(self) -> Tables:
+        """Named tables of what the model fitted, and why it forecasts as it does."""
+        with workers(self.jobs):
+            return self.fitted.explain(self.panel)
+
+
+def forecast(
+    data: Any,
+    horizon: int | None = None,
+    model: ModelLike | Fitted = "auto",
+    *,
+    seed: int = 0,
+    jobs: Jobs = None,
+    **options: Any,
+) -> Result:
+    """Forecast every series in the data.
+
+    Args:
+        data: A panel, or whatever `read` takes.
+        horizon: Periods to forecast; by default 14 days, 4 weeks or 3 months.
+        model: A name, a model, or a fitted model, which is not fitted again.
+        seed: The same seed gives the same result, with any number of jobs.
+        jobs: Worker processes for a slow model (by default, one a core), or an executor.
+        options: Those of `read`.
+    """
+    chosen = model if isinstance(model, Fitted) else registry.create(model)
+    panel = read(data, **options)
+    if isinstance(chosen, Fitted) and horizon not in (None, chosen.horizon):
+        raise ModelError(f"This model was fitted for a horizon of {chosen.horizon}, not {horizon}.")
+    horizon = panel.calendar.period.default_horizon if horizon is None else horizon
+    try:
+        with workers(jobs):
+            fitted = chosen if isinstance(chosen, Fitted) else chosen.fit(panel, horizon, seed)
+            made = fitted.forecast(panel)
+    except (EpivaneError, MemoryError):
+        raise
+    except Exception as error:
+        name = chosen.model.name if isinstance(chosen, Fitted) else chosen.name
+        raise ModelError(f"The model {name} failed. {reason(error)}") from error
+    parts = {field.name: getattr(made, field.name) for field in fields(made)}
+    return Result(**parts, fitted=fitted, jobs=jobs)

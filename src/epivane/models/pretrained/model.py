@@ -1,0 +1,82 @@
+"""The pretrained model: one pass of the networks over each series, with nothing to fit."""
+
+import datetime as dt
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from epivane.core.arrays import Floats
+from epivane.core.model import Fitted, Model, Prediction, State
+from epivane.core.panel import Panel
+from epivane.core.progress import track
+from epivane.core.quantiles import LEVELS, from_log
+from epivane.core.settings import setting
+from epivane.models.pretrained.features import features
+from epivane.models.pretrained.network import forward
+from epivane.models.pretrained.nowcast import nowcast
+from epivane.models.pretrained.weights import SHIPPED, load_networks
+from epivane.models.pretrained.windows import LENGTH, History, as_counts
+
+# Small enough for the features to stay in the processor's cache.
+_CELLS_PER_CHUNK = 2048
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pretrained(Model):
+    """A network trained once on many real and simulated epidemics; it needs no fitting."""
+
+    name = "pretrained"
+    instant = True
+    needs_incidence = True
+    trained_until = dt.date(2023, 8, 31)
+
+    revisions: bool = setting(True, "Correct the latest periods by earlier versions' revisions.")
+    weights: str | None = setting(
+        None, "A file from `python -m training`, in place of the shipped one."
+    )
+
+    def learn(self, panel: Panel, horizon: int, seed: int) -> State:
+        return {}
+
+    def predict(self, fitted: Fitted, panel: Panel) -> Prediction:
+        return Prediction(in_whole_cases(self.quantiles(panel, fitted.horizon), panel))
+
+    def quantiles(self, panel: Panel, horizon: int) -> Floats:
+        """By (series, horizon, level). Each target is a panel of its own."""
+        recent = panel.since(panel.n_periods - LENGTH[panel.calendar.period])
+        grid = np.empty((panel.n_series, horizon, len(LEVELS)))
+        count = len(panel.targets)
+        for target in range(count):
+            alone = recent if count == 1 else recent.take(targets=[target])
+            grid[target::count] = self._one_target(alone, horizon)
+        return grid
+
+    def _one_target(self, panel: Panel, horizon: int) -> Floats:
+        networks = load_networks(Path(self.weights) if self.weights else SHIPPED)
+        latest = nowcast(panel) if self.revisions else None
+        is_rate = panel.targets[0].kind == "rate"
+        counts, factor = as_counts(
+            latest.corrected(panel.values) if latest else panel.values, is_rate
+        )
+        history = History.of(counts, panel.calendar, is_rate)
+        logs = np.empty((panel.n_series, horizon, len(LEVELS)), np.float32)
+        chunks = np.array_split(
+            np.arange(panel.n_series), -(-logs[..., 0].size // _CELLS_PER_CHUNK)
+        )
+        for rows in track(filter(len, chunks), len(chunks), "Forecasting"):
+            windows = history.windows(rows, np.full(len(rows), panel.n_periods - 1))
+            if latest:
+                windows = replace(windows, doubt=latest.doubt[rows].astype(np.float32))
+            inputs = features(windows, np.tile(np.arange(1, horizon + 1), (len(rows), 1)))
+            changes = [forward(network, inputs.past, inputs.ahead) for network in networks]
+            logs[rows] = inputs.level[:, None, None] + np.mean(changes, axis=0)
+        return from_log(logs) / factor
+
+
+def in_whole_cases(grid: Floats, panel: Panel) -> Floats:
+    """Round the quantiles of series that hold only whole numbers, which gives zero its real mass."""
+    counted = np.tile([target.kind == "count" for target in panel.targets], len(panel.locations))
+    # Repairs and estimates leave fractions, but a series of mostly whole numbers is still a count.
+    whole = counted & ((panel.values[:, -8:] % 1 > 0).mean(1) < 0.5)
+    return np.where(whole[:, None, None], np.rint(grid), grid)

@@ -1,0 +1,39 @@
+"""The weights file: several networks, whose quantiles are averaged."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save_file
+
+from epivane.core.errors import ModelError
+from epivane.models.pretrained.network import Weights
+
+SHIPPED = Path(__file__).with_name("weights.safetensors")
+_FORMAT = "1"
+
+
+def save_networks(networks: Sequence[Weights], path: Path) -> None:
+    tensors = {
+        f"{index}/{name}": np.asarray(weight, np.float16)
+        for index, network in enumerate(networks)
+        for name, weight in network.items()
+    }
+    save_file(tensors, path, metadata={"format": _FORMAT})
+
+
+@cache
+def load_networks(path: Path) -> list[Weights]:
+    networks: dict[str, dict[str, np.ndarray]] = {}
+    try:
+        with safe_open(path, "numpy") as file:
+            if (file.metadata() or {}).get("format") != _FORMAT:
+                raise ModelError(f"{path} does not hold pretrained weights of format {_FORMAT}.")
+            for key in file.keys():  # noqa: SIM118
+                index, name = key.split("/")
+                networks.setdefault(index, {})[name] = file.get_tensor(key).astype(np.float32)
+    except (OSError, SafetensorError) as error:
+        raise ModelError(f"Cannot read the weights in {path}: {error}") from error
+    return list(networks.values())

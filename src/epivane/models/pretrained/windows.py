@@ -1,0 +1,107 @@
+"""What the network sees of one target: each series' past beside its panel's, on log(1 + count)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from epivane.core.arrays import Floats, Ints, carry_forward, mean_observed
+from epivane.core.periods import Calendar, Period
+
+LENGTH = {Period.DAY: 224, Period.WEEK: 544, Period.MONTH: 224}
+OWN, TOTAL, MEAN = range(3)
+UNKNOWN = -1.0
+_MEAN_OF_RATES = 60
+
+
+@dataclass(frozen=True)
+class Windows:
+    """A row for each forecast to be made, holding nothing later than its origin.
+
+    Attributes:
+        channels: By (row, channel, period), ending at the origin and padded with NaN: the series,
+            the log of its panel's total, and the panel's mean.
+        crowd: By (row, figure): the panel's size and total, and how its locations are moving.
+        phase: How far through the year the origin is.
+        doubt: The typical size of later revisions to the last value, or `UNKNOWN`.
+    """
+
+    period: Period
+    is_rate: bool
+    channels: Floats
+    crowd: Floats
+    phase: Floats
+    doubt: Floats
+
+
+@dataclass(frozen=True)
+class History:
+    """One target at every location. Each column depends only on the periods up to it."""
+
+    calendar: Calendar
+    is_rate: bool
+    own: Floats
+    panel: Floats
+    crowd: Floats
+
+    @classmethod
+    def of(cls, counts: Floats, calendar: Calendar, is_rate: bool = False) -> "History":
+        counts = counts.astype(np.float32)
+        own = np.log1p(counts)
+        return cls(calendar, is_rate, own, _panel_channels(counts, own), _crowd(counts, calendar))
+
+    def windows(self, rows: Ints, origins: Ints) -> Windows:
+        length = LENGTH[self.calendar.period]
+        channels = np.empty((len(rows), 3, length), np.float32)
+        distinct, positions = np.unique(rows, return_inverse=True)
+        channels[:, OWN] = _trailing(self.own[distinct], length)[positions, origins]
+        channels[:, TOTAL:] = _trailing(self.panel, length)[:, origins].swapaxes(0, 1)
+        return Windows(
+            period=self.calendar.period,
+            is_rate=self.is_rate,
+            channels=channels,
+            crowd=self.crowd[:, origins].T,
+            phase=self.calendar.year_phase(origins).astype(np.float32),
+            doubt=np.full(len(rows), UNKNOWN, np.float32),
+        )
+
+
+def _trailing(values: Floats, length: int) -> Floats:
+    padding = np.full((len(values), length - 1), np.nan, np.float32)
+    return sliding_window_view(np.hstack([padding, values]), length, axis=1)
+
+
+def _panel_channels(counts: Floats, own: Floats) -> Floats:
+    """Chain-linked, so that a location that starts or stops reporting causes no jump."""
+    before = np.full_like(counts, np.nan)
+    before[:, 1:] = carry_forward(counts)[:, :-1]
+    paired = ~np.isnan(counts + before)
+    total = np.log1p(np.where(paired, counts, 0).sum(0)) - np.log1p(
+        np.where(paired, before, 0).sum(0)
+    )
+    mean = np.nan_to_num(mean_observed(own - np.log1p(before), axis=0))
+    silent = np.isnan(counts).all(0)
+    return np.where(silent, np.nan, np.cumsum([total, mean], axis=1)).astype(np.float32)
+
+
+def _crowd(counts: Floats, calendar: Calendar) -> Floats:
+    lag = 7 if calendar.period is Period.DAY else 2
+    logs = np.log1p(counts)
+    growth = np.full_like(logs, np.nan)
+    growth[:, lag:] = logs[:, lag:] - logs[:, :-lag]
+    spread = mean_observed(np.abs(growth - mean_observed(growth, axis=0)), axis=0)
+    figures = [
+        np.log1p((~np.isnan(counts)).sum(0)) / 2,
+        np.log1p(np.nansum(counts, axis=0)) / 4,
+        mean_observed(logs, axis=0) / 3,
+        mean_observed(np.sign(growth), axis=0),
+        2 * spread,
+    ]
+    return np.nan_to_num(np.array(figures, np.float32))
+
+
+def as_counts(values: Floats, is_rate: bool) -> tuple[Floats, float]:
+    """Values on the scale that the network knows, and the factor that put them there."""
+    mean = float(mean_observed(values, axis=None)) if is_rate else 0
+    factor = _MEAN_OF_RATES / mean if mean > 0 else 1.0
+    return values * factor, factor

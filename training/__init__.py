@@ -1,0 +1,1 @@
+"""Makes the pretrained weights: `python -m training`. Not part of the wheel."""

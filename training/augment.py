@@ -1,0 +1,102 @@
+"""Variations on real epidemics, so that the network learns their laws rather than their dates."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+
+from epivane.core.arrays import Floats, interpolate, mean_observed
+from epivane.core.periods import Calendar, Period
+from epivane.models.pretrained.windows import OWN, Windows
+from training.corpus import Epidemic
+from training.reporting import delay, log_uniform, report
+
+
+def vary(rng: Generator, epidemic: Epidemic) -> Epidemic:
+    """Some of the locations, perhaps merged, thinned, or with steeper or flatter waves."""
+    size = 1 if rng.random() < 0.1 else int(log_uniform(rng, 2, 8) if rng.random() < 0.15 else 60)
+    values = epidemic.values[rng.permutation(len(epidemic.values))]
+    if len(values) >= 12 and rng.random() < 0.25:
+        group = int(rng.integers(2, min(len(values) // 4, 8) + 1))
+        values = values[: len(values) // group * group].reshape(-1, group, values.shape[1]).sum(1)
+    values = values[:size]
+    if not epidemic.is_rate and rng.random() < 0.25:
+        kept = rng.binomial(np.nan_to_num(values).astype(int), log_uniform(rng, 0.03, 1))
+        values = np.where(np.isnan(values), np.nan, kept)
+    if not epidemic.is_rate and rng.random() < 0.4:
+        values = np.round(np.minimum(values ** log_uniform(rng, 0.75, 1.35), 1e8))
+    if (
+        epidemic.calendar.period is Period.DAY
+        and epidemic.disease != "simulated"
+        and rng.random() < 0.3
+    ):
+        values = delay(rng, values, Period.DAY)
+    return replace(epidemic, values=values.astype(np.float32))
+
+
+def as_months(epidemic: Epidemic) -> Epidemic:
+    """Weeks summed to calendar months."""
+    days = epidemic.calendar.dates(np.arange(epidemic.values.shape[1]))
+    months, starts = np.unique(days.astype("datetime64[M]"), return_index=True)
+    weeks = np.diff(starts, append=len(days))
+    values = np.add.reduceat(epidemic.values, starts, axis=1) / weeks * 4.35
+    calendar = Calendar(Period.MONTH, months[0].astype("datetime64[D]").item())
+    return replace(
+        epidemic, calendar=calendar, values=values if epidemic.is_rate else values.round()
+    )
+
+
+def as_weeks(rng: Generator, epidemic: Epidemic) -> Epidemic:
+    """Days summed to weeks."""
+    first = int(rng.integers(7))
+    weeks = (epidemic.values.shape[1] - first) // 7
+    values = epidemic.values[:, first : first + 7 * weeks].reshape(-1, weeks, 7).sum(-1)
+    calendar = Calendar(Period.WEEK, epidemic.calendar.date(first + 6))
+    return replace(epidemic, calendar=calendar, values=values)
+
+
+def as_days(rng: Generator, epidemic: Epidemic) -> Epidemic:
+    """The waves of daily or weekly data, run at another speed and reported anew day by day."""
+    from scipy.ndimage import gaussian_filter1d
+
+    is_daily = epidemic.calendar.period is Period.DAY
+    first = 0 if is_daily else int(rng.integers(max(epidemic.values.shape[1] - 120, 1)))
+    values = epidemic.values[:, first : None if is_daily else first + 120]
+    smooth = gaussian_filter1d(np.nan_to_num(interpolate(values)), 3.5 if is_daily else 0.9)
+    speed = log_uniform(rng, 0.9, 2.0) if is_daily else log_uniform(rng, 0.8, 1.6) / 7
+    times = np.arange(0, values.shape[1] - 1, speed)
+    logs = np.array([np.interp(times, np.arange(len(row)), np.log(row + 0.05)) for row in smooth])
+    if not is_daily:
+        logs = gaussian_filter1d(logs, 2.5)
+    calendar = Calendar(Period.DAY, epidemic.calendar.date(first))
+    counts = report(rng, np.exp(logs) * log_uniform(rng, 0.7, 6), calendar)
+    # Where the source is sparse, the smoothing has made its noise look like waves.
+    unusable = np.isnan(values[:, times.astype(int)]) | ~(mean_observed(values)[:, None] > 15)
+    return replace(epidemic, calendar=calendar, values=np.where(unusable, np.nan, counts))
+
+
+def impair(rng: Generator, windows: Windows) -> Windows:
+    """Histories cut short, and last values that are missing, incomplete or in doubt."""
+    rows, _, length = windows.channels.shape
+    channels, doubt = windows.channels, windows.doubt
+    kept = np.where(rng.random(rows) < 0.25, log_uniform(rng, 4, 260, (rows,)), length)
+    np.copyto(channels, np.nan, where=np.arange(length) < length - kept[:, None, None])
+    fate = rng.random(rows)
+    size = log_uniform(rng, 0.015, 0.25, (rows,))
+    shared, own = rng.laplace(0, 0.6, (2, rows)) * size
+    incomplete, corrected = fate < 0.1, (fate >= 0.1) & (fate < 0.22)
+    shared = np.where(incomplete, -np.abs(shared) - size / 2, shared * corrected * 0.6)
+    own = np.where(incomplete, -np.abs(own), own * corrected * 1.4)
+    for back, share in ((1, 1.0), (2, 0.3)):
+        _misreport(rng, channels[..., -back], share * shared, share * own, windows.is_rate)
+    doubt = np.where(corrected, size, doubt).astype(np.float32)
+    silent = np.where(fate > 0.97, rng.geometric(0.5, rows), 0)
+    np.copyto(channels[:, OWN], np.nan, where=np.arange(length) >= length - silent[:, None])
+    return replace(windows, channels=channels, doubt=doubt)
+
+
+def _misreport(rng: Generator, latest: Floats, shared: Floats, own: Floats, is_rate: bool) -> None:
+    counts = np.expm1(latest[:, OWN]) * np.exp(shared + own)
+    rounded = counts if is_rate else np.floor(counts + rng.random(len(counts)))
+    latest[:, OWN] = np.where(own != 0, np.log1p(rounded), latest[:, OWN])
+    latest[:, 1:] += shared[:, None]

@@ -1,0 +1,153 @@
+"""Drawing examples from real and simulated epidemics."""
+
+from collections import Counter
+from dataclasses import dataclass, fields
+
+import numpy as np
+from numpy.random import Generator
+
+from epivane.core.arrays import Floats, Ints, mean_observed
+from epivane.core.periods import Period
+from epivane.models.pretrained.features import LONGEST_HORIZON, features
+from epivane.models.pretrained.windows import History, as_counts
+from training import augment
+from training.corpus import Epidemic
+from training.reporting import log_uniform
+from training.simulator import simulate
+
+HORIZONS = 6
+USUAL_HORIZON = {Period.DAY: 21, Period.WEEK: 8, Period.MONTH: 12}
+_PER_DRAW = 256
+_SHARES = {
+    "real": 0.62,
+    "as_months": 0.04,
+    "as_weeks": 0.04,
+    "as_days": 0.12,
+    "endemic": 0.08,
+    "pandemic": 0.07,
+    "outbreak": 0.03,
+}
+_EPIDEMIC_DISEASES = ("influenza", "covid", "rsv", "dengue", "hand", "enterovirus", "zika", "ebola")
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Inputs with the change that followed (NaN if unreported), and each horizon's loss weight."""
+
+    past: Floats
+    ahead: Floats
+    change: Floats
+    level: Floats
+    weight: Floats
+    kind: Ints
+
+    @classmethod
+    def joined(cls, parts: list["Examples"]) -> "Examples":
+        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+
+
+def training_examples(corpus: list[Epidemic], count: int, seed: int) -> Examples:
+    rng = np.random.default_rng(seed)
+    draws = rng.multinomial(count // _PER_DRAW, list(_SHARES.values()))
+    parts = []
+    for kind, (way, number) in enumerate(zip(_SHARES, draws, strict=True)):
+        for epidemic in _epidemics(rng, corpus, way, number):
+            parts += draw(rng, epidemic, _PER_DRAW, kind, is_training=True)
+    return Examples.joined(parts)
+
+
+def draw(
+    rng: Generator, epidemic: Epidemic, count: int, kind: int, is_training: bool
+) -> list[Examples]:
+    """Examples at random locations and origins; none if the epidemic has nothing to forecast."""
+    period = epidemic.calendar.period
+    counts, _ = as_counts(epidemic.values, epidemic.is_rate)
+    if epidemic.is_rate and is_training:
+        counts = counts * log_uniform(rng, 0.4, 2.5)
+    history = History.of(counts, epidemic.calendar, epidemic.is_rate)
+    chances = _chances(history.own)
+    if not chances.any():
+        return []
+    count = min(count, int(np.count_nonzero(chances)))
+    cells = rng.choice(chances.size, count, p=chances.ravel() / chances.sum())
+    rows, origins = np.divmod(cells, chances.shape[1])
+    horizons = _horizons(rng, period, count, 0.1 * is_training)
+    windows = history.windows(rows, origins)
+    inputs = features(augment.impair(rng, windows) if is_training else windows, horizons)
+    targets = origins[:, None] + horizons
+    later = history.own[rows[:, None], np.minimum(targets, counts.shape[1] - 1)]
+    change = np.where(targets < counts.shape[1], later, np.nan) - inputs.level[:, None]
+    steps = horizons / (3 if period is Period.DAY else 1) + 1
+    weight = 1 / np.sqrt(steps * (inputs.roughness[:, None] + 0.15))
+    return [
+        Examples(
+            inputs.past.astype(np.float16),
+            inputs.ahead.astype(np.float16),
+            change.astype(np.float32),
+            inputs.level,
+            weight.astype(np.float32),
+            np.full(count, kind),
+        )
+    ]
+
+
+def _chances(logs: Floats) -> Floats:
+    """How often to draw each cell as an origin: less where there has been next to nothing."""
+    seen = ~np.isnan(logs)
+    totals = np.nancumsum(logs, axis=1)
+    totals[:, 8:] -= totals[:, :-8].copy()
+    usable = seen & (np.cumsum(seen, axis=1) >= 3)
+    usable[:, :-1] &= seen[:, 1:]
+    usable[:, -1] = False
+    return np.asarray(usable * np.clip(totals / 12, 0.15, 1), dtype=float)
+
+
+def _horizons(rng: Generator, period: Period, count: int, far_share: float) -> Ints:
+    """One from each part of the usual range, and now and then one far beyond it."""
+    usual = USUAL_HORIZON[period]
+    spread = (np.arange(HORIZONS) + rng.random((count, HORIZONS))) / HORIZONS
+    near = 1 + usual * spread**1.25
+    far = usual * (1.1 * LONGEST_HORIZON[period] / usual) ** (rng.random(near.shape) ** 1.5) + 1
+    return np.where(rng.random(near.shape) < far_share, far, near).astype(int)
+
+
+def _epidemics(rng: Generator, corpus: list[Epidemic], way: str, count: int) -> list[Epidemic]:
+    if way in ("endemic", "pandemic", "outbreak"):
+        batches = [simulate(rng, way, min(100, count - done)) for done in range(0, count, 100)]
+        return [augment.vary(rng, epidemic) for batch in batches for epidemic in batch]
+    chances = source_chances(corpus) * [_suitability(epidemic, way) for epidemic in corpus]
+    chosen = (corpus[index] for index in rng.choice(len(corpus), count, p=chances / chances.sum()))
+    convert = {
+        "real": lambda epidemic: epidemic,
+        "as_months": augment.as_months,
+        "as_weeks": lambda epidemic: augment.as_weeks(rng, epidemic),
+        "as_days": lambda epidemic: augment.as_days(rng, epidemic),
+    }[way]
+    return [convert(augment.vary(rng, epidemic)) for epidemic in chosen]
+
+
+def source_chances(corpus: list[Epidemic]) -> Floats:
+    """A source by the root of its size; within it, large and epidemic diseases more often."""
+    sizes = np.array([np.count_nonzero(epidemic.values > 0) for epidemic in corpus], dtype=float)
+    activity = [np.nan_to_num(mean_observed(np.log1p(e.values), axis=None)) for e in corpus]
+    within = np.sqrt(sizes) * np.clip(np.array(activity) / 3, 0.2, 1)
+    source_size: Counter[str] = Counter()
+    source_total: Counter[str] = Counter()
+    for epidemic, size, share in zip(corpus, sizes, within, strict=True):
+        source_size[epidemic.source] += size
+        source_total[epidemic.source] += share
+    scale = [source_size[e.source] ** 0.4 / source_total[e.source] for e in corpus]
+    boost = [2.5 if any(name in e.disease for name in _EPIDEMIC_DISEASES) else 1 for e in corpus]
+    return np.asarray(within * scale * boost)
+
+
+def _suitability(epidemic: Epidemic, way: str) -> float:
+    period, length = epidemic.calendar.period, epidemic.values.shape[1]
+    if way == "as_months":
+        return float(period is Period.WEEK and length > 150)
+    if way == "as_weeks":
+        return float(period is Period.DAY)
+    if way == "as_days":
+        busy = not epidemic.is_rate and bool(mean_observed(epidemic.values, axis=None) > 40)
+        return {Period.DAY: 4.0, Period.WEEK: 1.0, Period.MONTH: 0.0}[period] * busy
+    return 1.0

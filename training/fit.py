@@ -1,0 +1,100 @@
+"""Training one network in JAX."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+
+from epivane.core.arrays import Floats
+from epivane.core.quantiles import LEVELS
+from epivane.models.pretrained.network import Array, Weights, forward, layer_shapes
+from training.examples import Examples
+
+
+@dataclass(frozen=True)
+class Recipe:
+    width: int = 192
+    depth: int = 3
+    head: int = 64
+    dropout: float = 0.1
+    steps: int = 4000
+    batch: int = 256
+    learning_rate: float = 0.002
+    weight_decay: float = 0.1
+
+
+def fit(
+    examples: Examples, recipe: Recipe, seed: int, chances: Floats | None = None
+) -> dict[str, Floats]:
+    rng = np.random.default_rng(seed)
+    weights = _initial(rng, examples, recipe)
+    warmup = min(200, recipe.steps // 10)
+    schedule = optax.join_schedules(
+        [
+            optax.linear_schedule(0, recipe.learning_rate, warmup),
+            optax.linear_schedule(recipe.learning_rate, 0, recipe.steps - warmup),
+        ],
+        [warmup],
+    )
+    optimiser = optax.adamw(
+        schedule,
+        b2=0.98,
+        weight_decay=recipe.weight_decay,
+        mask={k: v.ndim > 1 for k, v in weights.items()},
+    )
+
+    @partial(jax.jit, donate_argnums=(0, 1))
+    def step(
+        weights: Weights, state: Any, batch: tuple[Array, ...], kept: Array
+    ) -> tuple[Weights, Any]:
+        gradients = jax.grad(_loss)(weights, *batch, kept)
+        updates, state = optimiser.update(gradients, state, weights)
+        return optax.apply_updates(weights, updates), state
+
+    state = optimiser.init(weights)
+    # Rows of one pool of dropout masks serve every step, at a fraction of the cost of fresh ones.
+    masks = (rng.random((8 * recipe.batch, recipe.width)) >= recipe.dropout) / (1 - recipe.dropout)
+    masks = masks.astype(np.float32)
+    pool = (
+        np.arange(len(examples.past))
+        if chances is None
+        else np.flatnonzero(rng.random(len(chances)) < chances)
+    )
+    epochs = recipe.steps * recipe.batch // len(pool) + 1
+    order = np.concatenate([rng.permutation(pool) for _ in range(epochs)])
+    columns = examples.past, examples.ahead, examples.change, examples.weight
+    for rows in order[: recipe.steps * recipe.batch].reshape(recipe.steps, -1):
+        kept = masks[rng.integers(len(masks), size=(recipe.depth, recipe.batch))]
+        weights, state = step(weights, state, tuple(column[rows] for column in columns), kept)
+    return {name: np.asarray(weight) for name, weight in weights.items()}
+
+
+def _loss(
+    weights: Weights, past: Array, ahead: Array, change: Array, weight: Array, kept: Array
+) -> Array:
+    masks = iter(kept)
+    inputs = past.astype(jnp.float32), ahead.astype(jnp.float32)
+    quantiles = forward(weights, *inputs, xp=jnp, dropout=lambda hidden: hidden * next(masks))
+    excess = jnp.nan_to_num(change)[..., None] - quantiles
+    pinball = jnp.maximum(LEVELS * excess, (LEVELS - 1) * excess).mean(-1)
+    return (pinball * weight * ~jnp.isnan(change)).mean()
+
+
+def _initial(rng: np.random.Generator, examples: Examples, recipe: Recipe) -> Weights:
+    sizes = (
+        examples.past.shape[-1],
+        examples.ahead.shape[-1],
+        recipe.width,
+        recipe.depth,
+        recipe.head,
+    )
+    weights = {}
+    for name, (inputs, outputs) in layer_shapes(*sizes).items():
+        gain = 0.1 if name.endswith(("out", "summary", "quantiles")) else 1
+        weights[f"{name}.weight"] = rng.normal(0, gain / np.sqrt(inputs), (inputs, outputs))
+        weights[f"{name}.bias"] = np.zeros(outputs)
+    return {name: jnp.asarray(weight, jnp.float32) for name, weight in weights.items()}

@@ -1,0 +1,1 @@
+"""Neural networks: one window builder and one trainer, shared by every architecture."""

@@ -1,0 +1,50 @@
+"""Which windows a network trains on, and which judge it."""
+
+import numpy as np
+
+from epivane.core.arrays import Bools, Ints
+from epivane.core.errors import ModelError
+from epivane.models.neural.windows import Source, Windows
+
+_FEWEST_PERIODS = 4
+_MOST_FOR_VALIDATION = 1024
+
+
+def usable_origins(source: Source) -> Bools:
+    """By (location, period): where a window ends on an observation and has another to predict."""
+    seen = source.own.seen
+    so_far = seen.cumsum(1)
+    total = so_far[:, -1:]
+    horizon_end = np.minimum(np.arange(seen.shape[1]) + source.layout["steps"], seen.shape[1] - 1)
+    # A short series cannot spare a whole window before its first example, so it is padded.
+    lead_in = np.minimum(source.layout["window"], total // 4)
+    enough = total >= _FEWEST_PERIODS
+    return np.asarray(seen & enough & (so_far >= lead_in) & (so_far[:, horizon_end] > so_far))
+
+
+def examples(
+    source: Source, held_out: float, epochs: int, rng: np.random.Generator
+) -> tuple[Windows, Windows | None]:
+    """Training windows in order of time, and validation windows from the last `held_out` share."""
+    model = source.model
+    rows, origins = np.nonzero(usable_origins(source))
+    if not len(rows):
+        raise ModelError(f"{model.name} needs at least {_FEWEST_PERIODS} reported periods.")
+    end = origins.max() + 1
+    cut = end - round(held_out * (end - origins.min()))
+    most = None if model.batches is None else epochs * model.batches * model.batch
+    early = _at_most(np.flatnonzero(origins < cut), most, rng)
+    training = source.cut(rows[early], origins[early])
+    if cut == end:
+        return training, None
+    # The horizon of a late training window runs into the held-out periods.
+    training.weight[origins[early, None] + np.arange(1, source.layout["steps"] + 1) > cut] = 0
+    # Every restart is judged on the same windows.
+    late = _at_most(np.flatnonzero(origins >= cut), _MOST_FOR_VALIDATION, np.random.default_rng(0))
+    return training, source.cut(rows[late], origins[late])
+
+
+def _at_most(cells: Ints, most: int | None, rng: np.random.Generator) -> Ints:
+    if most is None or len(cells) <= most:
+        return cells
+    return np.sort(rng.choice(cells, most, replace=False))

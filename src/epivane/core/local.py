@@ -78,10 +78,10 @@ class LocalModel(Model):
         return {"series": self._each(self._fit_one, states, panel, horizon, seed, "Fitting")}
 
     def relearn(self, fitted: Fitted, panel: Panel) -> State:
-        return {"series": self._each_fitted(self._fit_one, fitted, panel, "Updating")}
+        return {"series": self.each_fitted(self._fit_one, fitted, panel, "Updating")}
 
     def predict(self, fitted: Fitted, panel: Panel) -> Prediction:
-        answers = self._each_fitted(self._forecast_one, fitted, panel, "Forecasting with")
+        answers = self.each_fitted(self._forecast_one, fitted, panel, "Forecasting with")
         point = np.full((panel.n_series, fitted.horizon), np.nan)
         grid = np.full((*point.shape, len(LEVELS)), np.nan)
         for row, answer in enumerate(answers):
@@ -91,7 +91,7 @@ class LocalModel(Model):
         return Prediction(grid if self.gives_quantiles else None, point, failures)
 
     def explain(self, fitted: Fitted, panel: Panel) -> Tables:
-        answers = self._each_fitted(self._explain_one, fitted, panel, "Explaining")
+        answers = self.each_fitted(self._explain_one, fitted, panel, "Explaining")
         stacks = defaultdict(list)
         for (location, target), tables in zip(panel.keys, answers, strict=True):
             if isinstance(tables, str):
@@ -128,7 +128,8 @@ class LocalModel(Model):
     def _explain_one(self, state: State | str, series: Series) -> Tables | str:
         return state if isinstance(state, str) else self.explain_series(state, series)
 
-    def _each_fitted(self, step: "_Step", fitted: Fitted, panel: Panel, verb: str) -> list[Any]:
+    def each_fitted(self, step: "_Step", fitted: Fitted, panel: Panel, verb: str) -> list[Any]:
+        """Run `step(state, series)` on each series with what was fitted to it."""
         states = [
             "The model was not fitted to this series."
             if row is None

@@ -50,6 +50,7 @@ class Panel:
     `values` has a row for each series, location by location, and a column for each period.
     Covariates and population have a row for each location. `future_covariates` are the periods
     known beyond the last. `opening` is each series' running total before the first period.
+    `accrues` says that the values came from running totals, so one after a gap covers the gap too.
     """
 
     calendar: Calendar
@@ -63,6 +64,7 @@ class Panel:
     revisions: Revisions | None = None
     notes: tuple[Note, ...] = ()
     is_repaired: bool = False
+    accrues: bool = False
 
     def __post_init__(self) -> None:
         if self.values.ndim != 2 or len(self.values) != len(self.locations) * len(self.targets):
@@ -70,8 +72,11 @@ class Panel:
 
     def __repr__(self) -> str:
         targets = ", ".join(target.name for target in self.targets)
+        places = (
+            f"{len(self.locations):,} locations" if self.locations[1:] else self.locations[0].name
+        )
         return (
-            f"<Panel of {targets}: {len(self.locations):,} locations, {self.n_periods:,} "
+            f"<Panel of {targets} in {places}: {self.n_periods:,} "
             f"{self.calendar.period}s from {self.calendar.start} to {self.last_date}>"
         )
 

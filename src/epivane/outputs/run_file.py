@@ -56,23 +56,25 @@ def write_run_file(
     folder: Path,
     command: str,
     options: Mapping[str, Any],
-    models: "Sequence[Model]" = (),
+    models: "Sequence[Model] | Mapping[str, Model]" = (),
     panel: "Panel | None" = None,
 ) -> None:
-    """Record a run. Unless `options` says otherwise, its models are `models`."""
+    """Record a run, with every setting of its models. A mapping gives them labels."""
     from epivane.models.registry import spec
 
     record: dict[str, Any] = {"command": command, "version": __version__}
     if panel is not None:
         record |= {"last-date": panel.last_date, "fingerprint": fingerprint(panel)}
+    labelled = models if isinstance(models, Mapping) else {model.name: model for model in models}
     settings = {
-        model.name: {name: value for name, value in spec(model).items() if name != "model"}
-        for model in models
+        label: {name: value for name, value in spec(model).items() if name != "model"}
+        for label, model in labelled.items()
     }
-    chosen = {"models": ",".join(settings)} if models else {}
-    # A model from a file is found again only by the name that it was given.
-    given = {k: v for k, v in options.items() if k != "models" or ".py:" in v or not models}
-    run = RunFile(FORMAT, chosen | given, {k: v for k, v in settings.items() if v}, record)
+    given = dict(options)
+    # Labels, and a model from a file, are found again only by the text that chose them.
+    if labelled and not isinstance(models, Mapping) and ".py:" not in given.get("models", ""):
+        given["models"] = ",".join(labelled)
+    run = RunFile(FORMAT, given, {k: v for k, v in settings.items() if v}, record)
     (folder / RUN_FILE).write_text(
         tomli_w.dumps(_without_none(msgspec.structs.asdict(run))), encoding="utf-8"
     )

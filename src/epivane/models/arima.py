@@ -16,14 +16,14 @@ from epivane.models import arima_orders as orders
 from epivane.models import regression
 from epivane.models.arima_fit import Filtered, Problem
 from epivane.models.arima_orders import Criterion, Terms, UnitRootTest
-from epivane.models.regression import Columns, StatisticalModel
+from epivane.models.regression import Columns, CovariateModel
 
 _FEWEST_CYCLES = 4
 _MOST_LAGS_SHOWN = 40
 
 
 @dataclass(frozen=True, kw_only=True)
-class Arima(StatisticalModel):
+class Arima(CovariateModel):
     """ARIMA with an automatic or given order, a weekly or yearly season, and covariates."""
 
     name = "arima"
@@ -47,17 +47,13 @@ class Arima(StatisticalModel):
     estimation: Literal["css", "ml"] = setting(
         "css", "Conditional least squares, or the far slower exact maximum likelihood."
     )
-    covariates: tuple[str, ...] | None = setting(None, "Covariates to use; none for all.")
-    covariate_lag: int | None = setting(
-        None, "Periods by which covariates lead; none for the fewest that span the horizon.", low=0
-    )
 
     def fit_series(self, series: Series) -> State:
         series = self.recent(series)
         yearly = self.season and series.calendar.period is not Period.DAY
         state: State = {
             "pairs": regression.yearly_pairs(series, self.harmonics * yearly),
-            "covariates": regression.covariate_recipe(series, self.covariates, self.covariate_lag),
+            "covariates": self.covariate_recipe(series),
             "differences": [0, 0],
         }
         state["differences"] = self._differences(self._problem(state, series), series)

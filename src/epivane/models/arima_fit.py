@@ -69,7 +69,7 @@ class Problem:
     def estimate(self, terms: Terms) -> tuple[Floats, Floats]:
         """The regression's slopes and the ARMA coefficients."""
         values, design = self._differenced_data
-        coefficients = np.zeros(sum(terms))
+        coefficients: Floats = np.zeros(sum(terms))
         if not orders.is_constant(self.errors):
             coefficients, _ = orders.conditional_fit(self.errors, terms, self.cycle)
             # Only the exact fit is constrained to be stationary and invertible.

@@ -17,6 +17,9 @@ _FEWEST_TO_TEST = 8
 # The thresholds of R's `forecast` package.
 _STRONG_SEASON = 0.64
 _LARGEST_INVERSE_ROOT = 0.99
+_MOST_STEPS = 30
+# A change in an information criterion that is too small to matter.
+_NEGLIGIBLE = 0.01
 _MOVES = ((-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1))
 
 
@@ -80,6 +83,11 @@ def has_strong_season(values: Floats, cycle: int) -> bool:
     return bool(parts.resid.var() < (1 - _STRONG_SEASON) * (parts.resid + parts.seasonal).var())
 
 
+def normal_likelihood(variance: float, count: int) -> float:
+    """The log-likelihood of independent normal errors whose mean square is `variance`."""
+    return float(-count / 2 * (np.log(2 * np.pi * variance + 1e-300) + 1))
+
+
 def information(criterion: Criterion, log_likelihood: float, size: int, count: int) -> float:
     """The criterion of a model with `size` parameters, its variance among them."""
     corrected = 2 * count / (count - size - 1) if count > size + 1 else np.inf
@@ -126,41 +134,48 @@ def whitened(values: Floats, coefficients: Floats, terms: Terms, cycle: int) -> 
 
 
 def conditional_fit(values: Floats, terms: Terms, cycle: int) -> tuple[Floats, float]:
-    """ARMA coefficients by conditional least squares, and their approximate log-likelihood."""
-    from scipy.optimize import leastsq
+    """ARMA coefficients by conditional least squares, and their approximate log-likelihood.
+
+    These are Levenberg–Marquardt steps. SciPy's own differ from run to run when the slopes are
+    collinear, as AR and MA slopes are at zero.
+    """
+    # The filter starts from rest, so every candidate is excused the same first errors.
+    count, skip = len(values), min(len(values) // 10, 10)
+    coefficients: Floats = np.zeros(sum(terms))
+    errors, squares, damping = values, float(values[skip:] @ values[skip:]), 0.01
+    slopes = _slopes(errors, coefficients, terms, cycle)[:, skip:]
+    for _ in range(_MOST_STEPS if sum(terms) else 0):
+        normal = slopes @ slopes.T + damping * squares * np.eye(len(slopes))
+        trial = coefficients - np.linalg.solve(normal, slopes @ errors[skip:])
+        trial_errors = whitened(values, trial, terms, cycle)
+        with np.errstate(all="ignore"):
+            gain = float(1 - trial_errors[skip:] @ trial_errors[skip:] / squares)
+        if gain > 0:
+            coefficients, errors, squares = trial, trial_errors, squares * (1 - gain)
+        if abs(gain) * count < _NEGLIGIBLE or squares <= 0:
+            break
+        damping = max(damping / 10, 1e-6) if gain > 0 else max(damping * 10, 0.01)
+        slopes = _slopes(errors, coefficients, terms, cycle)[:, skip:] if gain > 0 else slopes
+    return coefficients, normal_likelihood(squares / (count - skip), count)
+
+
+def _slopes(errors: Floats, coefficients: Floats, terms: Terms, cycle: int) -> Floats:
+    """The derivative by any coefficient is the errors, filtered by its factor and delayed."""
     from scipy.signal import lfilter
 
-    count = len(values)
-    # The filter starts from rest, so every candidate is excused the same first errors.
-    skip = min(count // 10, 10)
-    spacings = (1, 1, cycle, cycle)
-
-    def errors(coefficients: Floats) -> Floats:
-        return whitened(values, coefficients, terms, cycle)
-
-    def slopes(coefficients: Floats) -> Floats:
-        # The derivative by any coefficient is the errors, filtered by its factor and delayed.
-        current, rows = errors(coefficients), np.zeros((len(coefficients), count))
-        factors, unfilled = _factors(coefficients, terms, cycle), iter(rows)
-        for factor, size, spacing in zip(factors, terms, spacings, strict=True):
-            filtered = lfilter([-1.0], factor, current) if size else current
-            for lag in range(1, size + 1):
-                next(unfilled)[lag * spacing :] = filtered[: -lag * spacing]
-        return rows[:, skip:]
-
-    coefficients = np.zeros(sum(terms))
-    with quietly():
-        if 0 < len(coefficients) <= count - skip:
-            coefficients, _ = leastsq(
-                lambda x: errors(x)[skip:], coefficients, Dfun=slopes, col_deriv=True, ftol=1e-4
-            )
-        variance = np.mean(errors(coefficients)[skip:] ** 2)
-    return np.nan_to_num(coefficients), -count / 2 * (np.log(2 * np.pi * variance + 1e-300) + 1)
+    slopes = np.zeros((len(coefficients), len(errors)))
+    factors, rows = _factors(coefficients, terms, cycle), iter(slopes)
+    for factor, size, spacing in zip(factors, terms, (1, 1, cycle, cycle), strict=True):
+        filtered = lfilter([-1.0], factor, errors) if size else errors
+        for lag in range(spacing, len(factor), spacing):
+            next(rows)[lag:] = filtered[:-lag]
+    return slopes
 
 
 def _factors(coefficients: Floats, terms: Terms, cycle: int) -> list[Floats]:
     """The lag polynomials φ, θ, Φ and Θ."""
-    factors, start = [], 0
+    factors: list[Floats] = []
+    start = 0
     for size, sign, spacing in zip(terms, (-1, 1, -1, 1), (1, 1, cycle, cycle), strict=True):
         factor = np.zeros(size * spacing + 1)
         factor[0] = 1

@@ -1,4 +1,4 @@
-"""SIR and SEIR epidemics, fitted to the incidence of the current wave by nonlinear least squares."""
+"""SIR and SEIR epidemics, fitted to one wave of incidence by nonlinear least squares."""
 
 import datetime as dt
 from dataclasses import dataclass

@@ -51,6 +51,30 @@ class StatisticalModel(LocalModel):
         return self.unscaled(mean[:, None] + size * spread[:, None] * scores)
 
 
+@dataclass(frozen=True, kw_only=True)
+class CovariateModel(StatisticalModel):
+    """A statistical model that also regresses on covariates."""
+
+    covariates: tuple[str, ...] | None = setting(None, "Covariates to use; none for all.")
+    covariate_lag: int | None = setting(
+        None, "Periods by which covariates lead; none for the fewest that span the horizon.", low=0
+    )
+
+    def covariate_recipe(self, series: Series) -> State:
+        """The lag, mean and spread of each covariate that varies, for `covariate_columns`."""
+        recipe, count = {}, len(series.values)
+        for name in chosen_covariates(series.covariates, self.covariates):
+            values = series.covariates[name]
+            known = np.flatnonzero(~np.isnan(values))
+            past = values[known[known < count]]
+            if len(past) and np.ptp(past) > 0:
+                unknown_steps = count + series.horizon - 1 - int(known[-1])
+                shortest = min(max(unknown_steps, 0), series.horizon)
+                lag = shortest if self.covariate_lag is None else self.covariate_lag
+                recipe[name] = {"lag": lag, "mean": float(past.mean()), "sd": float(past.std())}
+        return recipe
+
+
 def last_periods(series: Series, count: int) -> Series:
     first = max(len(series.values) - count, 0)
     return replace(
@@ -89,23 +113,6 @@ def chosen_covariates(available: Mapping[str, Floats], wanted: Sequence[str] | N
         if name not in available:
             raise SettingError(unknown("covariate", name, available))
     return list(available if wanted is None else wanted)
-
-
-def covariate_recipe(series: Series, wanted: Sequence[str] | None, lag: int | None) -> State:
-    """The lag, mean and spread of each covariate that varies, for `covariate_columns`.
-
-    Unless a lag is given, each takes the shortest at which it is known over the whole horizon.
-    """
-    recipe = {}
-    for name in chosen_covariates(series.covariates, wanted):
-        values = series.covariates[name]
-        known = np.flatnonzero(~np.isnan(values))
-        past = values[known[known < len(series.values)]]
-        if len(past) and np.ptp(past) > 0:
-            shortest = max(len(series.values) + series.horizon - 1 - int(known[-1]), 0)
-            delay = min(shortest, series.horizon) if lag is None else lag
-            recipe[name] = {"lag": delay, "mean": float(past.mean()), "sd": float(past.std())}
-    return recipe
 
 
 def covariate_columns(series: Series, recipe: State) -> Columns:

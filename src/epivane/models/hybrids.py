@@ -89,7 +89,7 @@ class Hybrid(Model):
         return replace(fitted, model=self._corrector, state=fitted.state["network"])
 
     def _residuals(self, base: Fitted, panel: Panel) -> Panel:
-        answers = self.base._each_fitted(self._residuals_of, base, panel, "Taking residuals of")
+        answers = self.base.each_fitted(self._residuals_of, base, panel, "Taking residuals of")
         values = np.full(panel.values.shape, np.nan)
         for row, answer in enumerate(answers):
             if not isinstance(answer, str):

@@ -59,12 +59,15 @@ class NeuralModel(Model):
     recursive: bool = setting(False, "Learn one period ahead, and feed each forecast back in.")
     optimizer: Literal["adam", "adamax", "sgd"] = setting("adam", "How weights follow gradients.")
     learning_rate: float = setting(
-        0.004, "Step size.", low=1e-8, high=10, search=(0.0003, 0.02), log=True
+        0.006, "Step size.", low=1e-8, high=10, search=(0.0003, 0.02), log=True
     )
     clip: float | None = setting(1.0, "Largest norm of a gradient.", low=1e-8)
     batch: int = setting(64, "Windows in a batch.", low=1, high=65536)
     batches: int | None = setting(
-        32, "Batches in an epoch; none for one pass over all the windows.", low=1
+        32, "Most batches in an epoch, which bounds its time; none for no limit.", low=1
+    )
+    mirrored: int = setting(
+        300, "With log scaling, most windows to add upside down: a rise then teaches a fall.", low=0
     )
     epochs: int = setting(16, "Most epochs to train for.", low=1)
     validation: float = setting(

@@ -67,7 +67,7 @@ class Descent:
                 self._model.optimizer,
             )
         self.forecaster, self._moments = progress.weights, progress.moments
-        return float(progress.total_loss) / float(windows.weight[order[order >= 0]].sum())
+        return float(progress.total_loss) / max(float(windows.weight[order[order >= 0]].sum()), 1)
 
 
 @partial(jax.jit, static_argnames="optimizer")
@@ -86,7 +86,7 @@ def _descend(
     def objective(weights: Array, batch: Windows, seed: Array) -> tuple[Array, Array]:
         drop = Dropout(seed, knobs.dropout, knobs.attention_dropout)
         total, _ = rebuild(weights).assess(batch, drop)
-        return total / jnp.maximum(batch.weight.sum(), 1e-9), total
+        return total / jnp.maximum(batch.weight.sum(), 1), total
 
     def step(index: Array, now: _Progress) -> _Progress:
         batch = batches.each(lambda array: array[index])._replace(memory=now.memory)

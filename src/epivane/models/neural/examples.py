@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from epivane.core.arrays import Bools, Ints
+from epivane.core.arrays import Bools, Floats, Ints
 from epivane.core.errors import ModelError
 from epivane.models.neural.windows import Source, Windows
 
@@ -30,18 +30,36 @@ def examples(
     rows, origins = np.nonzero(usable_origins(source))
     if not len(rows):
         raise ModelError(f"{model.name} needs at least {_FEWEST_PERIODS} reported periods.")
-    end = origins.max() + 1
+    # The last period that training may see; a window that ends there is the first to be judged.
+    end = np.flatnonzero(source.own.seen.any(0))[-1]
     cut = end - round(held_out * (end - origins.min()))
     most = None if model.batches is None else epochs * model.batches * model.batch
     early = _at_most(np.flatnonzero(origins < cut), most, rng)
     training = source.cut(rows[early], origins[early])
-    if cut == end:
-        return training, None
     # The horizon of a late training window runs into the held-out periods.
     training.weight[origins[early, None] + np.arange(1, source.layout["steps"] + 1) > cut] = 0
+    if source.own.relative and not model.memory_size:
+        training = _with_mirrored(training, model.mirrored, rng)
     # Every restart is judged on the same windows.
     late = _at_most(np.flatnonzero(origins >= cut), _MOST_FOR_VALIDATION, np.random.default_rng(0))
-    return training, source.cut(rows[late], origins[late])
+    return training, source.cut(rows[late], origins[late]) if len(late) else None
+
+
+def _with_mirrored(windows: Windows, most: int, rng: np.random.Generator) -> Windows:
+    """A young outbreak has only risen, and would teach that it always will.
+
+    The number is fixed, so that the copies weigh heavily on scarce data and little on plenty.
+    """
+    some = windows.take(_at_most(np.arange(windows.size), most, rng))
+    mirrored = some._replace(
+        past=_negated(some.past), known=_negated(some.known), target=-some.target
+    )
+    return Windows(*map(np.concatenate, zip(windows, mirrored, strict=True)))
+
+
+def _negated(channels: Floats) -> Floats:
+    """Indicators stay as they are, or their sign would give the copies away."""
+    return np.where(np.isin(channels, (0, 1)).all((0, 1)), channels, -channels)
 
 
 def _at_most(cells: Ints, most: int | None, rng: np.random.Generator) -> Ints:

@@ -73,16 +73,14 @@ def resume(source: Source, run: Run, epochs: int, rng: Generator) -> Run:
 
 def _epochs(model: NeuralModel, windows: Windows, count: int, rng: Generator) -> Iterator[Ints]:
     """Each epoch's batches by (step, window), with -1 to fill the last one."""
-    wanted = windows.size if model.batches is None else model.batches * model.batch
+    wanted = min(windows.size, (model.batches or windows.size) * model.batch)
     queue = np.arange(0)
     for _ in range(count):
-        while len(queue) < wanted:
-            shuffled = (
-                np.arange(windows.size) if model.memory_size else rng.permutation(windows.size)
-            )
-            queue = np.append(queue, shuffled)
+        if len(queue) < wanted:
+            in_order = np.arange(windows.size)
+            queue = np.append(queue, in_order if model.memory_size else rng.permutation(in_order))
         order, queue = queue[:wanted], queue[wanted:]
-        yield np.append(order, [-1] * (-wanted % model.batch)).astype(int).reshape(-1, model.batch)
+        yield np.append(order, np.full(-wanted % model.batch, -1)).reshape(-1, model.batch)
 
 
 def _sound(forecaster: Forecaster, loss: float) -> dict[str, Floats]:

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
+from scipy.ndimage import gaussian_filter1d
 
 from epivane.core.arrays import Floats, interpolate, mean_observed
 from epivane.core.periods import Calendar, Period
 from epivane.models.pretrained.windows import OWN, Windows
 from training.corpus import Epidemic
-from training.reporting import delay, log_uniform, report
+from training.reporting import delay, drift, log_uniform, report
 
 
 def vary(rng: Generator, epidemic: Epidemic) -> Epidemic:
@@ -32,6 +33,38 @@ def vary(rng: Generator, epidemic: Epidemic) -> Epidemic:
     ):
         values = delay(rng, values, Period.DAY)
     return replace(epidemic, values=values.astype(np.float32))
+
+
+def drifted(rng: Generator, epidemic: Epidemic) -> Epidemic:
+    """With a reported share that wanders, so that no two draws of one wave are alike."""
+    places, periods = epidemic.values.shape
+    memory = log_uniform(rng, 60, 700) / epidemic.calendar.period.days
+    walks = gaussian_filter1d(drift(rng, (places + 1, periods), memory), memory / 8 + 0.5)
+    factors = np.exp(rng.uniform(0, 0.5) * walks[:1] + rng.uniform(0, 0.35) * walks[1:])
+    return replace(epidemic, values=_scaled(rng, epidemic.values, factors, epidemic.is_rate))
+
+
+def blended(rng: Generator, epidemic: Epidemic, other: Epidemic) -> Epidemic:
+    """The sum of two diseases, in any of their years, as a syndrome or two strains would be."""
+    own, theirs = epidemic.values, other.values
+    year = epidemic.calendar.period.cycle
+    years = rng.integers(-own.shape[1] // 2, max(theirs.shape[1] - own.shape[1] // 2, 1)) // year
+    offset = other.calendar.index(epidemic.calendar.start) % year + years * year
+    periods = np.arange(own.shape[1]) + round(offset)
+    added = theirs[rng.integers(len(theirs), size=len(own))][:, periods % theirs.shape[1]]
+    added[:, (periods < 0) | (periods >= theirs.shape[1])] = np.nan
+    share = log_uniform(rng, 0.2, 1.5) * mean_observed(own) / (mean_observed(added) + 1e-6)
+    factors = np.nan_to_num(np.minimum(share, 1.5))[:, None]
+    return replace(epidemic, values=own + _scaled(rng, added, factors, epidemic.is_rate))
+
+
+def _scaled(rng: Generator, values: Floats, factors: Floats, is_rate: bool) -> Floats:
+    """Counts stay whole, by thinning."""
+    if is_rate:
+        return values * factors
+    whole, part = np.divmod(factors, 1)
+    thinned = rng.binomial(np.nan_to_num(values).astype(int), part)
+    return np.asarray(values * whole + thinned, np.float32)
 
 
 def as_months(epidemic: Epidemic) -> Epidemic:
@@ -57,8 +90,6 @@ def as_weeks(rng: Generator, epidemic: Epidemic) -> Epidemic:
 
 def as_days(rng: Generator, epidemic: Epidemic) -> Epidemic:
     """The waves of daily or weekly data, run at another speed and reported anew day by day."""
-    from scipy.ndimage import gaussian_filter1d
-
     is_daily = epidemic.calendar.period is Period.DAY
     first = 0 if is_daily else int(rng.integers(max(epidemic.values.shape[1] - 120, 1)))
     values = epidemic.values[:, first : None if is_daily else first + 120]

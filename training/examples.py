@@ -26,6 +26,8 @@ _SHARES = {
     "endemic": 0.08,
     "pandemic": 0.07,
     "outbreak": 0.03,
+    "drifted": 0.62,
+    "blended": 0.3,
 }
 _EPIDEMIC_DISEASES = ("influenza", "covid", "rsv", "dengue", "hand", "enterovirus", "zika", "ebola")
 
@@ -117,8 +119,16 @@ def _epidemics(rng: Generator, corpus: list[Epidemic], way: str, count: int) -> 
         return [augment.vary(rng, epidemic) for batch in batches for epidemic in batch]
     chances = source_chances(corpus) * [_suitability(epidemic, way) for epidemic in corpus]
     chosen = (corpus[index] for index in rng.choice(len(corpus), count, p=chances / chances.sum()))
+
+    def partner(epidemic: Epidemic) -> Epidemic:
+        period = epidemic.calendar.period
+        alike = chances * [other.calendar.period is period and not other.is_rate for other in corpus]
+        return corpus[rng.choice(len(corpus), p=alike / alike.sum())]
+
     convert = {
         "real": lambda epidemic: epidemic,
+        "drifted": lambda epidemic: augment.drifted(rng, epidemic),
+        "blended": lambda epidemic: augment.blended(rng, epidemic, partner(epidemic)),
         "as_months": augment.as_months,
         "as_weeks": lambda epidemic: augment.as_weeks(rng, epidemic),
         "as_days": lambda epidemic: augment.as_days(rng, epidemic),

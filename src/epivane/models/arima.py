@@ -16,14 +16,14 @@ from epivane.models import arima_orders as orders
 from epivane.models import regression
 from epivane.models.arima_fit import Filtered, Problem
 from epivane.models.arima_orders import Criterion, Terms, UnitRootTest
-from epivane.models.regression import Columns, CovariateModel
+from epivane.models.regression import Columns, CovariateModel, ErrorModel
 
 _FEWEST_CYCLES = 4
 _MOST_LAGS_SHOWN = 40
 
 
 @dataclass(frozen=True, kw_only=True)
-class Arima(CovariateModel):
+class Arima(CovariateModel, ErrorModel):
     """ARIMA with an automatic or given order, a weekly or yearly season, and covariates."""
 
     name = "arima"
@@ -49,37 +49,36 @@ class Arima(CovariateModel):
     )
 
     def fit_series(self, series: Series) -> State:
-        series = self.recent(series)
+        recipe = self.covariate_recipe(series)
+        series = self.window(series, recipe)
         yearly = self.season and series.calendar.period is not Period.DAY
         state: State = {
             "pairs": regression.yearly_pairs(series, self.harmonics * yearly),
-            "covariates": self.covariate_recipe(series),
+            "covariates": recipe,
             "differences": [0, 0],
         }
         state["differences"] = self._differences(self._problem(state, series), series)
         problem = self._problem(state, series)
         terms = problem.best_terms(*self._limits(problem, series), self.criterion)
-        return self.update_series(state | {"terms": list(terms)}, series)
+        return state | _estimates(problem, terms)
 
     def update_series(self, state: State, series: Series) -> State:
         """Keep the orders, and estimate the coefficients again."""
-        problem, terms = self._problem(state, self.recent(series)), Terms(*state["terms"])
-        if problem.spare_periods <= sum(terms):
-            raise ModelError(f"{len(problem.values)} periods are too few for this ARIMA order.")
-        slopes, coefficients = problem.estimate(terms)
-        return state | {"slopes": slopes, "coefficients": coefficients}
+        problem = self._problem(state, self.window(series, state["covariates"]))
+        return state | _estimates(problem, Terms(*state["terms"]))
 
     def forecast_series(self, state: State, series: Series) -> Floats:
-        series = self.recent(series)
+        series = self.window(series, state["covariates"])
         run, count = self._filtered(state, series), len(series.values)
-        return self.quantiles(run.mean[count:], run.spread[count:], run.errors, series)
+        return self.quantiles(run.mean[count:], run.spread[count:], run.errors)
 
     def fitted_values(self, state: State, series: Series) -> Floats:
         """One-step-ahead predictions of each period; NaN for those that differencing uses up."""
+        series = regression.with_lagged_covariates(series, state["covariates"])
         return self.unscaled(self._filtered(state, series).mean[: len(series.values)])
 
     def explain_series(self, state: State, series: Series) -> Tables:
-        series = self.recent(series)
+        series = self.window(series, state["covariates"])
         problem, terms = self._problem(state, series), Terms(*state["terms"])
         fit = problem.assess(terms, state["slopes"], state["coefficients"])
         names = [*self._columns(state, series), *fit.param_names[len(state["slopes"]) :]]
@@ -96,7 +95,7 @@ class Arima(CovariateModel):
         elif self.drift and sum(state["differences"]) == 1:
             constant["drift"] = np.arange(len(dates), dtype=float)
         waves = regression.fourier_terms(dates, state["pairs"])
-        return constant | waves | regression.covariate_columns(series, state["covariates"])
+        return constant | waves | dict(series.covariates)
 
     def _problem(self, state: State, series: Series) -> Problem:
         count = len(series.values)
@@ -135,6 +134,13 @@ class Arima(CovariateModel):
             Terms(least_p, least_q, seasonal_p, seasonal_q),
             Terms(most_p, most_q, seasonal_p + free, seasonal_q + free),
         )
+
+
+def _estimates(problem: Problem, terms: Terms) -> State:
+    if problem.spare_periods <= sum(terms):
+        raise ModelError(f"{len(problem.values)} periods are too few for this ARIMA order.")
+    slopes, coefficients = problem.estimate(terms)
+    return {"terms": list(terms), "slopes": slopes, "coefficients": coefficients}
 
 
 def _diagnostics(problem: Problem, terms: Terms, fit: Any) -> dict[str, float]:

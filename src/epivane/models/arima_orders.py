@@ -133,6 +133,7 @@ def whitened(values: Floats, coefficients: Floats, terms: Terms, cycle: int) -> 
     )
 
 
+@np.errstate(all="ignore")  # A trial step may make the filter explode; it is then not taken.
 def conditional_fit(values: Floats, terms: Terms, cycle: int) -> tuple[Floats, float]:
     """ARMA coefficients by conditional least squares, and their approximate log-likelihood.
 
@@ -145,11 +146,11 @@ def conditional_fit(values: Floats, terms: Terms, cycle: int) -> tuple[Floats, f
     errors, squares, damping = values, float(values[skip:] @ values[skip:]), 0.01
     slopes = _slopes(errors, coefficients, terms, cycle)[:, skip:]
     for _ in range(_MOST_STEPS if sum(terms) else 0):
-        normal = slopes @ slopes.T + damping * squares * np.eye(len(slopes))
+        normal = slopes @ slopes.T
+        normal += (damping * squares + 1e-12 * normal.trace()) * np.eye(len(normal))
         trial = coefficients - np.linalg.solve(normal, slopes @ errors[skip:])
         trial_errors = whitened(values, trial, terms, cycle)
-        with np.errstate(all="ignore"):
-            gain = float(1 - trial_errors[skip:] @ trial_errors[skip:] / squares)
+        gain = float(1 - trial_errors[skip:] @ trial_errors[skip:] / squares)
         if gain > 0:
             coefficients, errors, squares = trial, trial_errors, squares * (1 - gain)
         if abs(gain) * count < _NEGLIGIBLE or squares <= 0:

@@ -21,7 +21,8 @@ from epivane.models.regression import StatisticalModel
 # Incidence alone says little about how long a case lasts, so weak log-normal priors steady the fit.
 _USUAL_DAYS = {"infectious days": 7.0, "latent days": 4.0}
 _PRIOR_SPREADS = {"infectious days": 0.7, "latent days": 0.5, "R": 1.0, "at risk": 2.0}
-_STEP = 1e-4
+# For derivatives. A finer step would measure the solver's own error.
+_STEP = 1e-5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +45,7 @@ class Sir(StatisticalModel):
     )
 
     def fit_series(self, series: Series) -> State:
-        from scipy.optimize import least_squares
+        from scipy.optimize import approx_fprime, least_squares
 
         series = self.recent(series)
         guess, low, high = self._starting_point(series)
@@ -59,11 +60,14 @@ class Sir(StatisticalModel):
         def penalised(logs: Floats, noise: float) -> Floats:
             return np.append(misfit(logs) / noise, priors * (logs - centre))
 
+        def slopes_at(logs: Floats, noise: float) -> Floats:
+            return np.asarray(approx_fprime(logs, penalised, _STEP, noise))
+
         # The noise weighs the data against the priors, and is itself known only from a fit.
         logs, noise = np.clip(centre, low, high), 0.1 * observed.std() + 1e-3
         for _ in range(2):
             fit = least_squares(
-                penalised, logs, bounds=(low, high), args=(noise,), ftol=1e-4, max_nfev=40
+                penalised, logs, slopes_at, (low, high), args=(noise,), ftol=1e-4, max_nfev=40
             )
             logs, used, noise = fit.x, noise, _effective_noise(misfit(fit.x), len(guess))
         slopes = fit.jac[: seen.sum()] * used / noise

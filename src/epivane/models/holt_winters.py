@@ -12,7 +12,7 @@ from epivane.core.periods import Period
 from epivane.core.settings import setting
 from epivane.models import regression
 from epivane.models.arima_orders import information, normal_likelihood
-from epivane.models.regression import StatisticalModel
+from epivane.models.regression import ErrorModel
 
 _FEWEST_CYCLES = 3
 _STARTS = {
@@ -25,7 +25,7 @@ _BOUNDS = {"smoothing_trend": (0.0, 0.5), "damping_trend": (0.5, 0.95)}
 
 
 @dataclass(frozen=True, kw_only=True)
-class HoltWinters(StatisticalModel):
+class HoltWinters(ErrorModel):
     """Holt-Winters smoothing: a level, a damped trend and a season."""
 
     name = "holt-winters"
@@ -60,7 +60,7 @@ class HoltWinters(StatisticalModel):
         waves, run = self._smooth(state, series)
         with regression.quietly():
             mean = run.forecast(series.horizon) + waves[len(series.values) :]
-        return self.quantiles(mean, _spread(state, series.horizon), run.resid, series)
+        return self.quantiles(mean, _spread(state, series.horizon), run.resid)
 
     def explain_series(self, state: State, series: Series) -> Tables:
         series = self.recent(series)

@@ -43,7 +43,8 @@ class _Regression(CovariateModel):
         """Slopes, their covariance and the noise's variance, from centred, standardised data."""
 
     def fit_series(self, series: Series) -> State:
-        series = self.recent(series)
+        recipe = self.covariate_recipe(series)
+        series = self.window(series, recipe)
         values, period = self.scaled(series.values), series.calendar.period
         wanted = _USUAL_LAGS[period] if self.lags is None else self.lags
         lags = min(wanted, max(len(values) // _PERIODS_PER_LAG, 1))
@@ -53,7 +54,7 @@ class _Regression(CovariateModel):
             "day": int(series.dates[-1].astype(int)),
             "weekdays": self.season and daily and len(values) >= 28,
             "pairs": regression.yearly_pairs(series, self.harmonics * (self.season and not daily)),
-            "covariates": self.covariate_recipe(series),
+            "covariates": recipe,
         }
         known = self._known(state, series)[lags : len(values)]
         design = np.hstack([known, sliding_window_view(values, lags)[:-1, ::-1]])
@@ -66,6 +67,7 @@ class _Regression(CovariateModel):
         return state | fit | {"spare": max(len(target) - len(coefficients), 2)}
 
     def explain_series(self, state: State, series: Series) -> Tables:
+        series = self.window(series, state["covariates"])
         lags = [f"lag {lag + 1}" for lag in range(state["lags"])]
         names = ["intercept", *self._columns(state, series), *lags]
         errors = np.sqrt(np.abs(np.diag(state["covariance"])))
@@ -73,6 +75,7 @@ class _Regression(CovariateModel):
 
     def paths(self, state: State, series: Series, coefficients: Floats, shocks: Floats) -> Floats:
         """(horizon, path) on the data's scale, from each path's coefficients and shocks."""
+        series = self.window(series, state["covariates"])
         lags, known = state["lags"], self._known(state, series)[len(series.values) :]
         if len(series.values) < lags:
             raise ModelError(f"{self.name} was fitted with {lags} lags, and the series is shorter.")
@@ -106,7 +109,7 @@ class _Regression(CovariateModel):
         if state["weekdays"]:
             columns |= {name: 1.0 * (days % 7 == day) for day, name in enumerate(_WEEKDAYS)}
         columns |= regression.fourier_terms(dates, state["pairs"])
-        return columns | regression.covariate_columns(series, state["covariates"])
+        return columns | dict(series.covariates)
 
     def _known(self, state: State, series: Series) -> Floats:
         length = len(series.values) + series.horizon

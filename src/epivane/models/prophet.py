@@ -12,7 +12,7 @@ from epivane.core.local import Series
 from epivane.core.model import State, Tables
 from epivane.core.settings import setting
 from epivane.models import regression
-from epivane.models.regression import CovariateModel
+from epivane.models.regression import CovariateModel, ErrorModel
 
 _LOGGERS = ("prophet", "prophet.plot", "prophet.models", "cmdstanpy")
 _COMPONENTS = ("trend", "yearly", "weekly", "holidays")
@@ -20,7 +20,7 @@ _HEADROOM = 3
 
 
 @dataclass(frozen=True, kw_only=True)
-class Prophet(CovariateModel):
+class Prophet(CovariateModel, ErrorModel):
     """Prophet's trend, seasons and holidays, with linear or logistic growth."""
 
     name = "prophet"
@@ -60,9 +60,10 @@ class Prophet(CovariateModel):
                 raise SettingError(unknown("country code for holidays", self.holidays, countries))
 
     def fit_series(self, series: Series) -> State:
-        series, library = self.recent(series), _library()
+        recipe, library = self.covariate_recipe(series), _library()
+        series = self.window(series, recipe)
         state: State = {
-            "covariates": self.covariate_recipe(series),
+            "covariates": recipe,
             "capacity": self.capacity or _HEADROOM * float(series.values.max()) + 1,
         }
         model = library.Prophet(
@@ -77,7 +78,7 @@ class Prophet(CovariateModel):
         )
         if self.holidays is not None:
             model.add_country_holidays(self.holidays)
-        for name in regression.covariate_columns(series, state["covariates"]):
+        for name in series.covariates:
             model.add_regressor(name)
         history = self._frame(state, series)[: len(series.values)]
         with regression.quietly():
@@ -85,7 +86,7 @@ class Prophet(CovariateModel):
         return state | {"model": library.serialize.model_to_json(model)}
 
     def forecast_series(self, state: State, series: Series) -> Floats:
-        series = self.recent(series)
+        series = self.window(series, state["covariates"])
         model, table = self._predict(state, series)
         count, curve = len(series.values), table["yhat"].to_numpy()
         misfit = self.scaled(series.values) - curve[:count]
@@ -96,10 +97,10 @@ class Prophet(CovariateModel):
             carried, unexplained = _carried_misfit(misfit, series.horizon)
             mean = mean + carried
         spread = np.sqrt(unexplained + _trend_variance(model, table[count:]) / size**2)
-        return self.quantiles(mean, spread, misfit, series)
+        return self.quantiles(mean, spread, misfit)
 
     def explain_series(self, state: State, series: Series) -> Tables:
-        series = self.recent(series)
+        series = self.window(series, state["covariates"])
         model, table = self._predict(state, series)
         names = [name for name in (*_COMPONENTS, *model.extra_regressors) if name in table]
         components = {name: table[name].to_numpy() for name in names}
@@ -113,9 +114,10 @@ class Prophet(CovariateModel):
     def _frame(self, state: State, series: Series) -> Any:
         import pandas as pd
 
-        columns = regression.covariate_columns(series, state["covariates"])
         dates = regression.all_dates(series).astype("datetime64[ns]")
-        return pd.DataFrame({"ds": dates, "cap": self.scaled(state["capacity"]), **columns})
+        return pd.DataFrame(
+            {"ds": dates, "cap": self.scaled(state["capacity"]), **series.covariates}
+        )
 
 
 def _library() -> Any:

@@ -20,7 +20,9 @@ from epivane.core.settings import setting
 Columns = dict[str, Floats]
 """Regressors by name, each running over a series and then its horizon."""
 
-USUAL_HISTORY = {Period.DAY: 180, Period.WEEK: 520, Period.MONTH: 240}
+_USUAL_HISTORY = {Period.DAY: 180, Period.WEEK: 520, Period.MONTH: 240}
+# Noise on a log scale shrinks as counts grow, and outbreaks turn suddenly.
+_HALF_LIFE, _RECENT_SHARE, _TAIL_DEGREES = 8, 0.7, 6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,16 +41,28 @@ class StatisticalModel(LocalModel):
         return from_log(values) if self.transform == "log" else values
 
     def recent(self, series: Series) -> Series:
-        kept = USUAL_HISTORY[series.calendar.period] if self.history is None else self.history
+        kept = _USUAL_HISTORY[series.calendar.period] if self.history is None else self.history
         return last_periods(series, kept) if kept else series
 
-    def quantiles(self, mean: Floats, spread: Floats, errors: Floats, series: Series) -> Floats:
-        """Student's t around `mean`, `spread` times as wide as the one-step `errors`."""
+
+@dataclass(frozen=True, kw_only=True)
+class ErrorModel(StatisticalModel):
+    """A statistical model that knows how its errors grow with the horizon."""
+
+    intervals: Literal["recent", "normal"] = setting(
+        "recent", "Heavy tails sized by recent errors, or the textbook's constant normal errors."
+    )
+
+    def quantiles(self, mean: Floats, spread: Floats, errors: Floats) -> Floats:
+        """On the data's scale: around `mean`, and `spread` times as wide as the past `errors`."""
         from scipy.special import stdtrit
 
-        size = np.sqrt(np.mean(errors**2))
-        scores = stdtrit(len(errors), LEVELS)
-        return self.unscaled(mean[:, None] + size * spread[:, None] * scores)
+        variance, scores = np.mean(errors**2), normal_scores()
+        if self.intervals == "recent":
+            weights = 0.5 ** (np.arange(len(errors))[::-1] / _HALF_LIFE)
+            variance += _RECENT_SHARE * (np.average(errors**2, weights=weights) - variance)
+            scores = stdtrit(min(len(errors), _TAIL_DEGREES), LEVELS)
+        return self.unscaled(mean[:, None] + np.sqrt(variance) * spread[:, None] * scores)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +75,8 @@ class CovariateModel(StatisticalModel):
     )
 
     def covariate_recipe(self, series: Series) -> State:
-        """The lag, mean and spread of each covariate that varies, for `covariate_columns`."""
+        """The lag, mean and spread of each covariate that varies, for `window`."""
+        series = self.recent(series)
         recipe, count = {}, len(series.values)
         for name in chosen_covariates(series.covariates, self.covariates):
             values = series.covariates[name]
@@ -73,6 +88,12 @@ class CovariateModel(StatisticalModel):
                 lag = shortest if self.covariate_lag is None else self.covariate_lag
                 recipe[name] = {"lag": lag, "mean": float(past.mean()), "sd": float(past.std())}
         return recipe
+
+    def window(self, series: Series, recipe: State) -> Series:
+        """The periods to fit: the recent ones whose lagged covariates are known, or else half."""
+        count, lag = len(series.values), max((terms["lag"] for terms in recipe.values()), default=0)
+        lagged = with_lagged_covariates(series, recipe)
+        return self.recent(last_periods(lagged, count - min(lag, count // 2)))
 
 
 def last_periods(series: Series, count: int) -> Series:
@@ -115,8 +136,8 @@ def chosen_covariates(available: Mapping[str, Floats], wanted: Sequence[str] | N
     return list(available if wanted is None else wanted)
 
 
-def covariate_columns(series: Series, recipe: State) -> Columns:
-    """Lagged, standardised covariates. Where one is not known, its nearest value is held."""
+def with_lagged_covariates(series: Series, recipe: State) -> Series:
+    """With standardised regressors as its covariates. Where one is unknown, its nearest is held."""
     periods = np.arange(len(series.values) + series.horizon)
     columns = {}
     for name in chosen_covariates(series.covariates, list(recipe)):
@@ -124,7 +145,7 @@ def covariate_columns(series: Series, recipe: State) -> Columns:
         lagged = values[np.clip(periods - terms["lag"], 0, len(values) - 1)]
         standard = np.nan_to_num((lagged - terms["mean"]) / terms["sd"])
         columns[f"{name} (lag {terms['lag']})"] = standard
-    return columns
+    return replace(series, covariates=columns)
 
 
 def as_matrix(columns: Columns, length: int) -> Floats:

@@ -39,7 +39,7 @@ def open_journal(path: Path | None, search: str) -> Iterator[Journal]:
         return
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with FileLock(f"{path}.lock", timeout=0), path.open("a+b") as file:
+        with FileLock(path.with_name(f".{path.name}.lock"), timeout=0), path.open("a+b") as file:
             file.seek(0)
             # An interruption can leave half a line at the end.
             *lines, torn = file.read().split(b"\n")

@@ -1,0 +1,107 @@
+"""Amazon's Chronos-2 and Chronos-Bolt, pretrained on time series of every kind."""
+
+import datetime as dt
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal
+
+import numpy as np
+
+from epivane.core.arrays import Floats, carry_forward
+from epivane.core.errors import ModelError, reason
+from epivane.core.model import Fitted, Model, Prediction, State
+from epivane.core.panel import Panel
+from epivane.core.quantiles import from_log, normal_scores
+from epivane.core.settings import setting
+from epivane.models.regression import chosen_covariates
+
+_BATCH = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chronos(Model):
+    """Chronos-2, a general foundation model. It needs `pip install "epivane[chronos]"`."""
+
+    name = "chronos"
+    # Its training data is not all published, so the month of its release stands in.
+    trained_until = dt.date(2025, 10, 31)
+
+    checkpoint: str = setting("amazon/chronos-2", "A Chronos-2 or Bolt model's hub name or folder.")
+    history: int = setting(640, "Periods that it is shown.", low=1, search=(32, 1024), log=True)
+    transform: Literal["log", "none"] = setting(
+        "log", "Show it log(1 + x), or the values themselves.", search=("log", "none")
+    )
+    together: bool = setting(
+        True, "Let Chronos-2 learn across locations, 100 at a time.", search=(False, True)
+    )
+    covariates: tuple[str, ...] | None = setting(None, "Covariates for Chronos-2; none for all.")
+
+    def learn(self, panel: Panel, horizon: int, seed: int) -> State:
+        _pipeline(self.checkpoint)
+        return {}
+
+    def predict(self, fitted: Fitted, panel: Panel) -> Prediction:
+        pipeline = _pipeline(self.checkpoint)
+        panel = panel.since(panel.n_periods - self.history)
+        values = np.log1p(panel.values) if self.transform == "log" else panel.values
+        seen = np.flatnonzero(~np.isnan(values).all(1))
+        own = np.full((panel.n_series, fitted.horizon, len(pipeline.quantiles)), np.nan)
+        for start in range(0, len(seen), _BATCH):
+            rows = seen[start : start + _BATCH].tolist()
+            own[rows] = self._run(pipeline, panel, values, rows, fitted.horizon)
+        grid = _at_hub_levels(np.sort(own), pipeline.quantiles)
+        return Prediction(from_log(grid) if self.transform == "log" else grid)
+
+    def _run(
+        self, pipeline: Any, panel: Panel, values: Floats, rows: list[int], horizon: int
+    ) -> Floats:
+        import torch
+        from chronos import Chronos2Pipeline
+
+        asked = {"prediction_length": horizon, "quantile_levels": pipeline.quantiles}
+        if not isinstance(pipeline, Chronos2Pipeline):
+            quantiles, _ = pipeline.predict_quantiles(torch.tensor(values[rows]).float(), **asked)
+            return np.asarray(quantiles)
+        inputs = [
+            {"target": values[row], **self._covariates(panel, row // len(panel.targets), horizon)}
+            for row in rows
+        ]
+        quantiles, _ = pipeline.predict_quantiles(inputs, cross_learning=self.together, **asked)
+        return np.concatenate(quantiles)
+
+    def _covariates(self, panel: Panel, place: int, horizon: int) -> dict[str, Any]:
+        names = chosen_covariates(panel.covariates, self.covariates)
+        future = {
+            name: carry_forward(known[place, :horizon])
+            for name, known in panel.future_covariates.items()
+            if name in names and known.shape[1] >= horizon
+        }
+        past = {name: panel.covariates[name][place] for name in names}
+        return {"past_covariates": past, "future_covariates": future}
+
+
+@cache
+def _pipeline(checkpoint: str) -> Any:
+    try:
+        import transformers
+        from chronos import BaseChronosPipeline
+    except ImportError as error:
+        raise ModelError('chronos is an extra: pip install "epivane[chronos]".') from error
+    transformers.logging.disable_progress_bar()
+    try:
+        pipeline = BaseChronosPipeline.from_pretrained(checkpoint)
+    except (OSError, ValueError) as error:
+        raise ModelError(
+            f"The checkpoint {checkpoint} cannot be loaded. {reason(error)}"
+        ) from error
+    if not hasattr(pipeline, "quantiles"):
+        raise ModelError(f"{checkpoint} is not a Chronos-2 or Chronos-Bolt checkpoint.")
+    return pipeline
+
+
+def _at_hub_levels(quantiles: Floats, levels: list[float]) -> Floats:
+    """Linear in normal scores, which also extends Bolt's 10% to 90% into the tails."""
+    from scipy.interpolate import make_interp_spline
+
+    weights = make_interp_spline(normal_scores(levels), np.eye(len(levels)), k=1)(normal_scores())
+    return np.asarray(quantiles @ weights.T)

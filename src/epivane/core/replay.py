@@ -9,7 +9,7 @@ import numpy as np
 
 from epivane.core.arrays import Bools, Floats
 from epivane.core.errors import reason
-from epivane.core.forecast import Forecast
+from epivane.core.forecast import Dependence, Forecast
 from epivane.core.panel import Panel
 from epivane.core.persistence import persistence
 from epivane.core.quantiles import LEVELS, MEDIAN
@@ -51,6 +51,7 @@ class Backtest:
 
     `observed` is NaN where nothing was reported, or a correction was. `failures` holds the reason
     by (origin's position, series); those cells hold the stand-in, and must not be scored.
+    `dependence` is each origin's, for drawing its paths.
     """
 
     model: str
@@ -61,6 +62,7 @@ class Backtest:
     observed: Floats
     failures: dict[tuple[int, int], str]
     seconds: float
+    dependence: tuple[Dependence, ...] = ()
 
     @property
     def failed(self) -> Bools:
@@ -117,6 +119,7 @@ class _Step:
     grid: Floats
     failures: dict[int, str]
     seconds: float
+    dependence: Dependence
 
 
 def _run_block(
@@ -147,7 +150,15 @@ def _run_block(
         if cumulative and not on_totals:
             point, grid = _accumulated(forecast)
         seconds = time.perf_counter() - started
-        steps.append(_Step(point, grid.astype(np.float32), dict(forecast.failures), seconds))
+        steps.append(
+            _Step(
+                point,
+                grid.astype(np.float32),
+                dict(forecast.failures),
+                seconds,
+                forecast.dependence,
+            )
+        )
     return steps
 
 
@@ -192,4 +203,5 @@ def _collect(model: str, panel: Panel, protocol: Protocol, steps: list[_Step]) -
             for row, why in step.failures.items()
         },
         seconds=sum(step.seconds for step in steps),
+        dependence=tuple(step.dependence for step in steps),
     )

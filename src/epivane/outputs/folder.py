@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,10 +13,11 @@ from epivane.outputs.run_file import RUN_FILE
 
 
 @contextmanager
-def run_folder(folder: Path) -> Iterator[Path]:
+def run_folder(folder: Path, obsolete: Iterable[str] = ()) -> Iterator[Path]:
     """Yield an empty folder to write in. Its files replace their namesakes when the block ends.
 
-    Other files in `folder` are left alone, and so is everything if the block fails.
+    An earlier run's `obsolete` files go in the same step. Other files in `folder` are left alone,
+    and so is everything if the block fails.
     """
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -25,7 +26,7 @@ def run_folder(folder: Path) -> Iterator[Path]:
             (scratch / "new").mkdir()
             yield scratch / "new"
             with FileLock(folder / ".lock"):
-                _swap(scratch / "new", folder, scratch / "old")
+                _swap(scratch / "new", folder, scratch / "old", obsolete)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
     except OSError as error:
@@ -35,7 +36,7 @@ def run_folder(folder: Path) -> Iterator[Path]:
         ) from error
 
 
-def _swap(new: Path, folder: Path, old: Path) -> None:
+def _swap(new: Path, folder: Path, old: Path, obsolete: Iterable[str]) -> None:
     names = sorted(path.name for path in new.iterdir())
     replaced = [name for name in names if (folder / name).exists()]
     if replaced and not (folder / RUN_FILE).exists():
@@ -43,6 +44,8 @@ def _swap(new: Path, folder: Path, old: Path) -> None:
             f"{folder / replaced[0]} is not from an epivane run, so it will not be overwritten. "
             "Choose another --out."
         )
+    if (folder / RUN_FILE).exists():
+        replaced += [name for name in set(obsolete) - set(names) if (folder / name).exists()]
     old.mkdir()
     moves = [(folder / name, old / name) for name in replaced]
     moves += [(new / name, folder / name) for name in names]

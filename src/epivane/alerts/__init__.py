@@ -1,1 +1,1 @@
-"""From forecasts to decisions: thresholds, exceedance, trend and peak."""
+"""Thresholds, and what a forecast says about crossing them, the trend and the peak."""

@@ -6,17 +6,19 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from epivane.core.model import Model
+from epivane.core.model import Fitted, Model
 from epivane.core.panel import Panel
-from epivane.core.replay import Backtest, Protocol, replay, rolling_origins
+from epivane.core.replay import Backtest, Protocol, replay, replay_fitted, rolling_origins
 from epivane.core.scores import covered, log_wis
 from epivane.models.baselines import Flat
 
 ORIGINS = 12
+# An instant model on a small panel can afford the longer record that rare alerts need.
+_QUICK_ORIGINS, _QUICK_SERIES = 24, 200
 MOST_LOCATIONS = 4000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class TrackRecord:
     """Two back-tests at the same origins. Both are empty if the data is too short for any."""
 
@@ -24,19 +26,22 @@ class TrackRecord:
     flat: Backtest
     overlaps_training: bool
 
+    def __repr__(self) -> str:
+        return repr(self.summary())
+
+    def _repr_html_(self) -> str:
+        return self.summary()._repr_html_()
+
     def summary(self, *by: str) -> pl.DataFrame:
         """Means for each target and any of `location`, `horizon` and `origin`.
 
         `relative` is the model's log WIS over the flat forecast's: under 1 is better.
         """
-        return (
-            self.scores.group_by("target", *by, maintain_order=True)
-            .agg(
-                pl.len().alias("forecasts"),
-                pl.col("log_wis", "flat_log_wis", "error", "cover_50", "cover_95").mean(),
-            )
-            .with_columns(relative=(pl.col("log_wis") / pl.col("flat_log_wis")).fill_nan(1))
-        )
+        return self.scores.group_by("target", *by, maintain_order=True).agg(_means())
+
+    def overall(self) -> dict[str, float]:
+        """The same means, over all targets."""
+        return self.scores.select(_means()).row(0, named=True)
 
     @cached_property
     def scores(self) -> pl.DataFrame:
@@ -58,17 +63,34 @@ class TrackRecord:
         )
 
 
+def _means() -> list[pl.Expr]:
+    return [
+        pl.len().alias("forecasts"),
+        pl.col("log_wis", "flat_log_wis", "error", "cover_50", "cover_95").mean(),
+        (pl.mean("log_wis") / pl.mean("flat_log_wis")).fill_nan(1).alias("relative"),
+    ]
+
+
 def track_record(
-    model: Model, panel: Panel, horizon: int, seed: int = 0, origins: int = ORIGINS
+    judged: Model | Fitted, panel: Panel, horizon: int, seed: int = 0, origins: int | None = None
 ) -> TrackRecord:
-    """Replay the latest origins. A very large panel is judged on evenly spaced locations."""
+    """Replay the latest origins. A very large panel is judged on evenly spaced locations.
+
+    A fitted model is not fitted again, so its record starts at the end of the data that it saw.
+    """
+    model = judged.model if isinstance(judged, Fitted) else judged
     if len(panel.locations) > MOST_LOCATIONS:
         panel = panel.take(np.linspace(0, len(panel.locations) - 1, MOST_LOCATIONS, dtype=int))
-    chosen = rolling_origins(panel, horizon, origins)
+    is_quick = model.instant and panel.n_series <= _QUICK_SERIES
+    chosen = rolling_origins(panel, horizon, origins or (_QUICK_ORIGINS if is_quick else ORIGINS))
+    if isinstance(judged, Fitted):
+        chosen = tuple(origin for origin in chosen if panel.calendar.date(origin) >= judged.origin)
     # Fitting once, before the first origin, keeps a slow model's record as cheap as its forecast.
     protocol = Protocol(horizon, chosen, refit_every=None)
+    if isinstance(judged, Fitted):
+        past = replay_fitted(judged, panel, protocol)
+    else:
+        past = replay(model, panel, protocol, seed)
     first = panel.calendar.date(chosen[0] + 1) if chosen else None
     overlaps = bool(first and model.trained_until and first <= model.trained_until)
-    return TrackRecord(
-        replay(model, panel, protocol, seed), replay(Flat(), panel, protocol), overlaps
-    )
+    return TrackRecord(past, replay(Flat(), panel, protocol), overlaps)

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from epivane.core.errors import SettingError
+from epivane.core.periods import Period
 
 Spec = dict[str, Any]
 
@@ -86,3 +87,12 @@ def inline(frame: pl.DataFrame) -> Spec:
         pl.col(pl.Float32, pl.Float64).cast(pl.Float64).fill_nan(None).round_sig_figs(6),
     )
     return {"values": plain.to_dicts()}
+
+
+def date_axis(period: Period) -> Spec:
+    """An encoding's type, scale and axis for dates, with as many labels as the width allows."""
+    axis = {
+        "format": "%-d %b" if period is Period.DAY else "%b %Y",
+        "tickCount": {"expr": "max(4, width / 110)"},
+    }
+    return {"type": "temporal", "scale": {"type": "utc"}, "title": None, "axis": axis}

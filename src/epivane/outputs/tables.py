@@ -16,3 +16,27 @@ def write_csv(frame: pl.DataFrame, destination: Path | IO[str] | IO[bytes]) -> N
     frame.with_columns(text.str.replace(_FORMULA, "'${1}")).write_csv(
         destination, include_bom=accented and isinstance(destination, Path), float_scientific=False
     )
+
+
+def write_table(frame: pl.DataFrame, path: Path) -> None:
+    """As Parquet, or as CSV without the digits that are noise, as the name ends."""
+    if path.suffix == ".parquet":
+        frame.write_parquet(path)
+    else:
+        write_csv(rounded(frame), path)
+
+
+def read_table(path: Path, schema: pl.Schema) -> pl.DataFrame:
+    """These columns of a table from `write_table`."""
+    if path.suffix == ".parquet":
+        return pl.read_parquet(path, columns=schema.names(), glob=False).cast(schema)
+    frame = pl.read_csv(path, columns=schema.names(), schema_overrides=schema, glob=False)
+    return frame.with_columns(pl.col(pl.String).str.replace(f"^'{_FORMULA[1:]}", "${1}"))
+
+
+def rounded(frame: pl.DataFrame) -> pl.DataFrame:
+    """To four decimals, or four figures of a small number."""
+    real = pl.col(pl.Float32, pl.Float64).cast(pl.Float64)
+    return frame.with_columns(
+        pl.when(real.abs() < 0.1).then(real.round_sig_figs(4)).otherwise(real.round(4))
+    )

@@ -2,7 +2,8 @@
 
 const drawings = new Map();
 
-/** Draw a Vega-Lite specification in a figure, in place of any before it. Resolves to its view. */
+/** Draw a Vega-Lite specification in a figure, in place of any before it. Resolves to its view.
+ * A click on a mark sends the figure a `pick` event with the mark's datum. */
 async function drawChart(figure, spec) {
   const draw = async (earlier) => {
     earlier?.finalize();
@@ -15,7 +16,9 @@ async function drawChart(figure, spec) {
     });
   };
   drawings.set(figure, Promise.resolve(drawings.get(figure)).then(draw));
-  return (await drawings.get(figure)).view;
+  const { view } = await drawings.get(figure);
+  view.addEventListener("click", (_, item) => figure.dispatchEvent(new CustomEvent("pick", { detail: item?.datum })));
+  return view;
 }
 
 function drawEmbedded(figure) {

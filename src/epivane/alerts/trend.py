@@ -1,0 +1,61 @@
+"""Whether a series is rising or falling, and how fast, along a forecast's paths."""
+
+import numpy as np
+import polars as pl
+
+from epivane.core.arrays import Bools, Floats, carry_forward, mean_observed
+from epivane.core.periods import Period
+
+# EpiNow2's classes, by the probability of a decline.
+CLASSES = ("increasing", "likely increasing", "stable", "likely decreasing", "decreasing")
+_CUTS = (0.05, 0.4, 0.6, 0.95)
+TOO_FEW = "too few cases"
+FEWEST_CASES = 10
+
+
+def span(period: Period, horizon: int) -> int:
+    """The periods ahead that a trend covers; over many more, it would average a season away."""
+    near = min(horizon, period.default_horizon)
+    return near - near % 7 if period is Period.DAY and near >= 7 else near
+
+
+def trend(past: Floats, paths: Floats, period: Period, counted: Bools) -> dict[str, Floats]:
+    """The slope of the log from the latest report through each path, summarised by series.
+
+    Days are taken a week at a time, so that the weekly rhythm of reporting is no trend.
+    """
+    stride = 7 if period is Period.DAY else 1
+    ahead = span(period, paths.shape[1])
+    size = min(stride, ahead)
+    week = np.pad(past[:, -stride:], ((0, 0), (max(stride - past.shape[1], 0), 0)), "edge")
+    latest = mean_observed(week[:, :size])
+    latest = size * np.where(np.isnan(latest), carry_forward(past)[:, -1], latest)
+    blocks = paths[:, :ahead].reshape(len(paths), -1, size, paths.shape[-1]).sum(2)
+    level = latest + np.median(blocks.sum(1), axis=-1)
+    # Half a case keeps zero finite; a rate has no such unit, so it takes a sliver of its level.
+    offset = np.where(counted, 0.5, 1e-3 * level + 1e-12)[:, None, None]
+    changes = np.log((blocks + offset) / (latest[:, None, None] + offset))
+    steps = np.arange(blocks.shape[1] + 1) - blocks.shape[1] / 2
+    slopes = steps[1:] @ changes / (stride * (steps**2).sum())
+    decline = (1 - np.sign(slopes.round(9)).mean(-1)) / 2
+    lower, median, upper = np.quantile(slopes, [0.025, 0.5, 0.975], axis=-1)
+    unknown = np.where(counted & (level < FEWEST_CASES), np.nan, 0)
+    return {
+        "decline_probability": decline + unknown,
+        "growth_rate": median + unknown,
+        "growth_lower_95": lower + unknown,
+        "growth_upper_95": upper + unknown,
+    }
+
+
+def trend_columns(period: Period) -> dict[str, pl.Expr]:
+    """The class, and the doubling or halving time where the class has a direction."""
+    decline, growth = pl.col("decline_probability"), pl.col("growth_rate")
+    position = pl.sum_horizontal(decline >= cut for cut in _CUTS)
+    named = position.replace_strict(dict(enumerate(CLASSES)), return_dtype=pl.String)
+    days = np.log(2) * period.days / growth
+    return {
+        "trend": pl.when(decline.is_null()).then(pl.lit(TOO_FEW)).otherwise(named),
+        "doubling_days": pl.when((decline < _CUTS[1]) & (growth > 0)).then(days),
+        "halving_days": pl.when((decline >= _CUTS[2]) & (growth < 0)).then(-days),
+    }

@@ -1,0 +1,1 @@
+"""The bulletin: what a forecast means, as a page and a workbook."""

@@ -1,0 +1,26 @@
+import subprocess
+import sys
+
+import polars as pl
+
+HEAVY = {"jax", "pandas", "scipy", "statsforecast", "xgboost", "vl_convert", "sklearn"}
+SCRIPT = """
+import sys
+from epivane.cli.app import main
+import epivane.cli.demo
+assert not {"numpy", "polars"} & set(sys.modules)
+main(["demo"])
+print(*sys.modules)
+"""
+
+
+def test_the_demo_finds_the_outbreak_and_imports_nothing_heavy(tmp_path):
+    run = subprocess.run([sys.executable, "-c", SCRIPT], cwd=tmp_path, capture_output=True)
+    assert run.returncode == 0, run.stderr
+    assert not HEAVY & set(run.stdout.splitlines()[-1].decode().split())
+    assert b"Tainan City" in run.stdout
+    folder = tmp_path / "epivane-out" / "demo"
+    first = pl.read_csv(folder / "alerts.csv").row(0, named=True)
+    assert (first["location"], first["status"], first["observed"]) == ("Tainan City", "alert", 1142)
+    page = (folder / "report.html").read_text(encoding="utf-8")
+    assert "Taiwan Centers for Disease Control" in page

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from inspect import Parameter, signature
+from os import PathLike
+from pathlib import Path
 from typing import Any, Concatenate, ParamSpec
 
 from epivane.core.panel import Panel
-from epivane.reading.draft import read_source
 from epivane.reading.options import Options, Source
+from epivane.reading.pipeline import read_source
+from epivane.reading.sources import fetch_source
 
 P = ParamSpec("P")
 
@@ -40,19 +43,20 @@ def read(source: Source, **options: Any) -> Panel:
         incomplete: How many of the latest periods to drop because reports are still coming in.
         date_column: The column of periods, or a year column and a week or month column.
         location_column: The column of places, or several from the widest to the narrowest.
-        value_column: The columns to forecast.
-        where: Rows to keep: `"sex=F"`, `"disease=Dengue|Zika"`, `"disease~deng"`, `"age!=All"`.
+        value_column: The columns to forecast, or `"rows"` if each row is one case.
+        where: Rows to keep: `"sex=F"`, `"disease=Dengue|Zika"`, `"age!=All"`, or
+            `"disease~deng"` for all that contain it, as one.
         rename: `"Old=New"` for a column, a place or a disease. Equal names are then one.
         period: `"day"`, `"week"` or `"month"`. Shorter periods are summed to it.
         level: The level of a hierarchy to read, by its column's name, or `"total"` for one sum.
         calendar: How numbered weeks are dated: `"iso"` (from Monday) or `"mmwr"` (from Sunday).
-        year: The year of a file that gives only weeks or months.
+        year: The year of a file that gives only weeks or months; `"name"` takes its name's.
         cumulative: Whether the values are running totals.
         absent: Whether a period with no row or an empty cell is `"zero"` or `"missing"`.
         duplicates: Whether rows for the same place and period `"sum"`, or the `"last"` stands.
         day_first: Whether 03/04/2024 is the third of April.
         decimal: The decimal mark, `"."` or `","`.
-        sheet: A workbook's sheet, by name.
+        sheet: A workbook's sheets, by name.
         encoding: A text file's encoding, such as `"cp1252"`.
         population: A table of populations by location, and optionally by year.
         covariates: Tables of measurements, such as weather, by date and optionally by location.
@@ -63,3 +67,12 @@ def read(source: Source, **options: Any) -> Panel:
             the option that settles it.
     """
     return read_source(source, Options.checked(options))
+
+
+def fetch(source: str, out: str | PathLike[str] | None = None) -> list[Path]:
+    """Download a public source or a URL afresh, and return its files.
+
+    They are kept in the cache, where `read` finds them, and copied to the folder `out` if given.
+    A download that fails leaves the earlier copy as it was.
+    """
+    return fetch_source(source, None if out is None else Path(out))

@@ -29,22 +29,24 @@ class DataOptions:
         incomplete: Drop this many of the latest periods, whose reports are still coming in.
         date_column: The column of periods, or two: year,week. Default: found by name or content.
         location_column: The column of places, or several from widest to narrowest: state,district.
-        value_column: The columns to forecast: cases,deaths. Default: found by name.
-        where: Keep matching rows: sex=F, "disease=Dengue|Zika", disease~deng (contains) or
-            age!=All. Repeatable.
+        value_column: The columns to forecast: cases,deaths. Or rows, if each row is one case.
+            Default: found by name.
+        where: Keep matching rows: sex=F, "disease=Dengue|Zika", age!=All, or
+            disease~deng for all that contain it, as one. Repeatable.
         rename: Rename a column, place or disease: "Al Jawf=Al-Jawf". Repeatable.
         period: The length of a period; shorter ones are summed. Default: the file's own.
         level: The level of places to read, by column: province. Or total, for one sum.
         calendar: Numbered weeks start on Monday (iso) or Sunday (mmwr). Default: iso, unless the
             file shows otherwise.
-        year: The year of a file that gives only weeks or months: 2024.
+        year: The year of a file that gives only weeks or months: 2024. Or name, to take each
+            file's year from its name.
         cumulative: Whether the values are running totals. Default: judged from the data.
         absent: What a period with no row or an empty cell means. Default: zero in lists of cases
             or outbreaks, missing in tables of totals.
         duplicates: Whether differing rows for one place and period are summed, or the last stands.
         day_first: Whether 03/04/2024 is 3 April. Default: judged from the other dates.
         decimal: The decimal mark, where 1.234 could mean either.
-        sheet: A workbook's sheet, by name.
+        sheet: A workbook's sheets, by name, with commas. Default: the one with periods.
         encoding: A text file's encoding: cp1252. Default: detected.
         population: A file of populations by location, and optionally by year.
         covariates: A file of measurements, such as daily weather, to join by date. Repeatable.
@@ -66,7 +68,7 @@ class DataOptions:
     period: Annotated[Literal["day", "week", "month"] | None, _SHAPING] = None
     level: Annotated[str | None, _SHAPING] = None
     calendar: Annotated[Literal["iso", "mmwr"] | None, _SHAPING] = None
-    year: Annotated[int | None, _SHAPING] = None
+    year: Annotated[int | Literal["name"] | None, _SHAPING] = None
     cumulative: Annotated[bool | None, _SHAPING] = None
     absent: Annotated[Literal["zero", "missing"] | None, _SHAPING] = None
     duplicates: Annotated[Literal["sum", "last"] | None, _SHAPING] = None

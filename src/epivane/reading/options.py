@@ -7,6 +7,7 @@ from typing import Any, Literal, Self, get_args
 
 from epivane.core.errors import SettingError, unknown
 from epivane.core.periods import Period, WeekSystem
+from epivane.reading.limits import YEARS
 
 Names = str | Sequence[str]
 """One name, several in a list, or several in one text with commas between them."""
@@ -50,7 +51,7 @@ class Options:
     period: Period | Literal["day", "week", "month"] | None = None
     level: str | None = None
     calendar: WeekSystem | None = None
-    year: int | None = None
+    year: int | Literal["name"] | None = None
     cumulative: bool | None = None
     absent: Absent | None = None
     duplicates: Duplicates | None = None
@@ -68,6 +69,8 @@ class Options:
             given = getattr(self, name)
             if given is not None and given not in choices:
                 raise SettingError(unknown(name, str(given), map(str, choices)))
+        if self.year not in (None, "name", *YEARS):
+            raise SettingError(f"--year takes a year such as 2024, or 'name', not {self.year!r}.")
         if not isinstance(self.incomplete, int) or self.incomplete < 0:
             raise SettingError(f"--incomplete counts periods, so it cannot be {self.incomplete!r}.")
 
@@ -89,7 +92,7 @@ class Options:
         return [
             field.name
             for field in fields(self)
-            if field.name not in (*SELECTION, *JOINS, "period")
+            if field.name not in (*SELECTION, *JOINS, "period", "calendar", "rename")
             and getattr(self, field.name) is not None
         ]
 

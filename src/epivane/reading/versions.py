@@ -1,8 +1,11 @@
 """Rows with an `as_of` date become the latest values and the revisions that led to them."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from epivane.core.arrays import Dates, Floats, Ints
+from epivane.core.arrays import Bools, Dates, Floats, Ints
+from epivane.core.panel import Panel
 from epivane.core.revisions import Revisions
 
 
@@ -18,7 +21,7 @@ def revisions_of(
     changed, previous = [], []
     for rows in versions:
         old, new = latest[cells[rows]], values[rows]
-        differs = (old != new) & ~(np.isnan(old) & np.isnan(new)) & (rows is not versions[0])
+        differs = _differs(old, new) & (rows is not versions[0])
         changed.append(rows[differs])
         previous.append(old[differs])
         latest[cells[rows]] = new
@@ -33,3 +36,25 @@ def revisions_of(
         previous=np.concatenate(previous),
     )
     return latest.reshape(shape), revisions
+
+
+def transformed(
+    panel: Panel, change: Callable[[Floats], Floats]
+) -> tuple[Floats, Revisions | None]:
+    """Apply a change, such as a sum over places or periods, to every version of the values."""
+    if panel.revisions is None:
+        return change(panel.values), None
+    entries, before = [], None
+    for version in panel.revisions.versions:
+        values = change(panel.revisions.undo(panel.values, version.item()))
+        differs = ~np.isnan(values) if before is None else _differs(before, values)
+        differs[0, 0] = True  # A version that changes nothing is still a version.
+        series, periods = np.nonzero(differs)
+        entries.append((series, periods, np.full(len(series), version), values[differs]))
+        before = values
+    series, periods, as_of, changed = map(np.concatenate, zip(*entries, strict=True))
+    return revisions_of(series, periods, as_of, changed, (len(values), values.shape[1]))
+
+
+def _differs(old: Floats, new: Floats) -> Bools:
+    return np.asarray((old != new) & ~(np.isnan(old) & np.isnan(new)))

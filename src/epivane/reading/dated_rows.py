@@ -1,0 +1,119 @@
+"""The rows of a table that have a usable period, with that period."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from epivane.core.arrays import Bools
+from epivane.core.errors import InputError
+from epivane.core.periods import Period
+from epivane.reading.log import Log, counted, some
+from epivane.reading.names import folded
+from epivane.reading.options import Options
+from epivane.reading.table import ROW, Table
+from epivane.reading.time_columns import TimeColumns
+from epivane.reading.times import UNDATED, Times, periods_of, read_dates, read_times
+from epivane.reading.vocabulary import TOTALS, mentions
+
+
+def dated_rows(
+    table: Table, columns: TimeColumns, values: list[str], options: Options, log: Log
+) -> tuple[Table, Times, Period | None]:
+    """Also returns the period, if the table states it. `values` are the targets' columns."""
+    times = read_times(table, columns, options, log)
+    if not values:
+        times = _with_other_dates(table, columns, times, options, log)
+    keep = times.days != UNDATED
+    if not keep.all():
+        _report_undated(table, columns.used, ~keep, values, log)
+    if not keep.any():
+        raise InputError(f"{table.name} has no row with a period in '{columns.used[0]}'.")
+    period, of_period = _one_period(table, times, keep, options, log)
+    keep &= of_period
+    if not keep.all():
+        table, times = table.filter(keep), times.filter(keep)
+    return table, times, period
+
+
+def _with_other_dates(
+    table: Table, columns: TimeColumns, times: Times, options: Options, log: Log
+) -> Times:
+    """A case with no date of onset still has one of notification."""
+    for column in columns.others:
+        lacking = times.days == UNDATED
+        if not lacking.any():
+            break
+        days = read_dates(table, column, options, Log()).days
+        if found := int(np.count_nonzero(lacking & (days != UNDATED))):
+            log.say(
+                "periods", f"{counted(found, 'case')} with no '{columns.whole}' took '{column}'."
+            )
+            times = replace(times, days=np.where(lacking, days, times.days))
+    return times
+
+
+def _report_undated(
+    table: Table, used: list[str], undated: Bools, values: list[str], log: Log
+) -> None:
+    """Totals and notes have no date. A report without one is a loss, and must not pass quietly."""
+    lost = table.filter(undated)
+    is_note = np.zeros(len(lost), dtype=bool)
+    for column in lost.columns:
+        is_note |= lost.labels(column).rows(
+            lambda text, column=column: _is_total(text, column in used) or text == column
+        )
+    if values:
+        is_note |= ~np.logical_or.reduce([lost.labels(c).rows(str.strip) for c in values])
+        is_note[-1] |= bool(undated[-1]) and len(lost) == 1 and _has_only(lost, values)
+    if is_note.any():
+        rows = lost.frame[ROW].filter(is_note).unique().sort().to_list()
+        log.say(
+            "file",
+            f"{table.name}: skipped {counted(len(rows), 'row')} of totals or notes ({some(rows)}).",
+        )
+    if is_note.all():
+        return
+    where, count = lost.cell(used[0], int(np.argmin(is_note))), int((~is_note).sum())
+    others = f", nor have {count - 1:,} more rows" if count > 1 else ""
+    if values and count > len(table) / 1000:
+        raise InputError(
+            f"{where} has no period{others}. Fill it in, or skip such rows with "
+            f'--where "{used[0]}!=".'
+        )
+    log.warn("unreadable", f"{where} has no period{others}; they are left out.")
+
+
+def _is_total(text: str, is_period: bool) -> bool:
+    return (
+        mentions(text, TOTALS)
+        if is_period
+        else folded(text.rstrip(":")) in TOTALS - {"all", "both"}
+    )
+
+
+def _has_only(table: Table, values: list[str]) -> bool:
+    return all(table.is_numeric(c) or not table.sample(c) or c in values for c in table.columns)
+
+
+def _one_period(
+    table: Table, times: Times, dated: Bools, options: Options, log: Log
+) -> tuple[Period | None, Bools]:
+    """Rows of different lengths cover the same cases, so only one length is read."""
+    rows = {p: chosen for p, chosen in periods_of(times.lengths).items() if (chosen & dated).any()}
+    usable = [period for period in rows if period is not None]
+    if not usable:
+        raise InputError(
+            f"{table.name} has periods of {times.lengths[dated][0]} days. epivane forecasts days, "
+            "weeks and months."
+        )
+    period = options.wanted_period if options.wanted_period in usable else usable[0]
+    assert period is not None
+    if len(usable) > 1 and options.wanted_period not in usable:
+        found = " and ".join(f"{(rows[p] & dated).sum():,} {p.adjective}" for p in usable)
+        choices = " or ".join(f"--period {period}" for period in usable)
+        raise InputError(
+            f"{table.name} mixes {found} rows, which must not be added together. Choose: {choices}."
+        )
+    if others := int((dated & ~rows[period]).sum()):
+        log.say("periods", f"Left out {counted(others, 'row')} whose period is not a {period}.")
+    return (None if period is Period.DAY else period), rows[period]

@@ -1,0 +1,148 @@
+"""Several rows for one place and period: groups to sum, copies to drop, or a cause to refuse."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from epivane.core.arrays import Bools, Floats, Ints
+from epivane.core.errors import InputError
+from epivane.reading.log import Log, counted, quoted, some
+from epivane.reading.measures import is_row_number
+from epivane.reading.names import folded
+from epivane.reading.options import Options
+from epivane.reading.records import Kind
+from epivane.reading.table import ROW, Table, combined, count_distinct, distinct
+from epivane.reading.vocabulary import TOTALS, Role, is_code, text_role, words
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """`rows` has one row of each group; `members` are the rows that count, in their `groups`."""
+
+    rows: Ints
+    members: Ints
+    groups: Ints
+
+    def reduce(self, values: Floats, kind: Kind) -> Floats:
+        values = values[self.members]
+        seen = ~np.isnan(values)
+        groups, values = self.groups[seen], values[seen]
+        sizes = np.bincount(groups, minlength=len(self.rows))
+        sums = np.where(sizes > 0, np.bincount(groups, values, len(self.rows)), np.nan)
+        if kind == "count":
+            return sums
+        means = sums / np.maximum(sizes, 1)
+        # Each age group may give its own population, or repeat the whole place's.
+        is_shared = np.allclose(values, means[groups])
+        return sums if kind == "population" and not is_shared else means
+
+
+def group_rows(
+    table: Table,
+    keys: Ints,
+    spare: list[str],
+    values: dict[str, Floats],
+    is_list: bool,
+    options: Options,
+    log: Log,
+) -> Grouping | None:
+    """None if no rows share a key. `spare` are the columns that no key or measure has claimed."""
+    if count_distinct(keys) == len(keys):
+        return None
+    rows, groups = distinct(keys)
+    if options.duplicates == "last":
+        last = len(keys) - 1 - distinct(keys[::-1])[0]
+        log.say("duplicates", f"{table.name}: of rows for one place and period, the last stands.")
+        return Grouping(rows, last, groups[last])
+    strata = [column for column in spare if text_role(column) is Role.STRATUM]
+    keep = np.ones(len(keys), dtype=bool)
+    if values:
+        keep = _without_margins(table, groups, strata, log)
+    if options.duplicates != "sum" and is_list:
+        has_counts = bool(values) and np.mean(next(iter(values.values())) <= 1) < 0.9
+        keep &= ~_copies_in_list(table, bool(has_counts), log)
+    elif options.duplicates != "sum":
+        cells = combined(groups, *(table.labels(column).codes for column in strata))
+        keep = _one_for_each(table, cells, keep, spare, values, log)
+    if strata and not is_list:
+        log.say("rows", f"Rows for each {' and '.join(map(repr, strata))} were summed.")
+    return Grouping(rows, np.flatnonzero(keep), groups[keep])
+
+
+def _without_margins(table: Table, groups: Ints, strata: list[str], log: Log) -> Bools:
+    """Where `All ages` stands among the age groups, they are not added to it."""
+    margins = np.zeros(len(groups), dtype=np.int32)
+    for column in strata:
+        margins += table.labels(column).rows(
+            lambda text: folded(text) in TOTALS or words(text)[:1] in (("total",), ("all",))
+        )
+    if not margins.any():
+        return np.ones(len(groups), dtype=bool)
+    widest = np.zeros(int(groups.max()) + 1, dtype=np.int32)
+    np.maximum.at(widest, groups, margins)
+    log.say("rows", f"Where {quoted(strata)} has a row of totals, that row was used alone.")
+    return np.asarray(margins == widest[groups])
+
+
+def _copies_in_list(table: Table, has_counts: bool, log: Log) -> Bools:
+    """Two cases may look alike in every column, unless one of those is the case's own id."""
+    columns = [column for column in table.columns if not is_row_number(table, column)]
+    ids = [
+        column
+        for column in columns
+        if is_code(column)
+        and "id" in words(column)
+        and table.frame[column].n_unique() > 0.8 * len(table)
+    ]
+    if not has_counts and not ids:
+        return np.zeros(len(table), dtype=bool)
+    is_copy = ~pl.struct(pl.all()).is_first_distinct()
+    copies = table.frame[columns].select(is_copy).to_series().to_numpy()
+    _report_copies(table, copies, log)
+    return copies
+
+
+def _report_copies(table: Table, copies: Bools, log: Log) -> None:
+    if copies.any():
+        rows = table.frame[ROW].filter(copies).unique().sort().to_list()
+        log.say(
+            "duplicates",
+            f"{table.name}: dropped {counted(len(rows), 'row')} repeating an earlier one "
+            f"({some(rows)}). --duplicates sum counts them.",
+        )
+
+
+def _one_for_each(
+    table: Table, cells: Ints, keep: Bools, spare: list[str], values: dict[str, Floats], log: Log
+) -> Bools:
+    """Keep one row for each cell, preferring one that is filled in; others must be copies of it."""
+    numbers = np.column_stack(list(values.values()))
+    order = np.lexsort((np.isnan(numbers).sum(1), ~keep))
+    chosen, positions = distinct(cells[order])
+    standing = np.empty(len(cells), dtype=np.int64)
+    standing[order] = order[chosen][positions]
+    repeats = keep & (standing != np.arange(len(cells)))
+    differs = repeats & ((numbers != numbers[standing]) & ~np.isnan(numbers)).any(1)
+    if differs.any():
+        row = int(np.argmax(differs))
+        raise _conflict(table, sorted([int(standing[row]), row]), int(differs.sum()), spare)
+    _report_copies(table, repeats, log)
+    return np.asarray(keep & ~repeats)
+
+
+def _conflict(table: Table, rows: list[int], count: int, spare: list[str]) -> InputError:
+    first, second = rows
+    differing = [name for name in spare if table.text(name, first) != table.text(name, second)]
+    advice = "Add them with --duplicates sum, or keep the later with --duplicates last."
+    for column in [name for name in differing if not is_row_number(table, name)][:1]:
+        advice = (
+            f"They differ in '{column}': keep one kind with --where "
+            f'"{column}={table.text(column, first)}", make it the place with --location-column '
+            f'"{column}", or add them with --duplicates sum.'
+        )
+    others = f" (as do {count - 1:,} more)" if count > 1 else ""
+    return InputError(
+        f"{table.name}: rows {table.frame[ROW][first]} and {table.frame[ROW][second]} give "
+        f"different values for the same place and period{others}. {advice}"
+    )

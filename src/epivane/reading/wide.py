@@ -1,0 +1,136 @@
+"""Wide tables, with a column for each period or each place, made long."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import numpy as np
+import polars as pl
+
+from epivane.core.errors import InputError
+from epivane.core.periods import Period
+from epivane.reading.headers import GROUPED
+from epivane.reading.log import Log, quoted
+from epivane.reading.measures import is_row_number
+from epivane.reading.options import Options
+from epivane.reading.spellings import part_number, stamp
+from epivane.reading.table import COLUMN, Table
+from epivane.reading.time_columns import find_time_columns
+from epivane.reading.vocabulary import TOTALS, Role, mentions, number_role, text_role
+
+VALUE = "(value)"
+"""The column that the cells of a wide table go to."""
+
+_NOT_PLACES = (Role.WEATHER, Role.POPULATION, Role.TESTS, Role.VERSION)
+_PERIOD_COLUMN = {"date": "(date)", "year": "(year)", "month": "(month)", "week": "(week)"}
+
+
+def lengthened(table: Table, options: Options, log: Log) -> Table:
+    """The table with one row for each cell, if it is wide."""
+    kind, periods = _period_headings(table, options)
+    rest = table.with_frame(table.frame.drop(periods)) if periods else table
+    times = find_time_columns(rest, options)
+    if periods and bool(times) == (kind == "year"):
+        _refuse_strays(table, list(periods))
+        log.say(
+            "layout", f"{table.name}: wide, with a column for each of {len(periods):,} periods."
+        )
+        totals = [name for name in rest.columns if _is_margin(rest, name)]
+        return _unpivoted(table.with_frame(table.frame.drop(totals)), periods, _PERIOD_COLUMN[kind])
+    if times and (places := _place_headings(table, [*times.used, *times.others], options)):
+        log.say("layout", f"{table.name}: wide, with a column for each of {len(places):,} places.")
+        return _unpivoted(table, places, "(location)")
+    return table
+
+
+def _period_headings(table: Table, options: Options) -> tuple[str, dict[str, str]]:
+    """The kind of period that heads the most columns, and each such column's period."""
+    groups = {column: column.partition(GROUPED)[0] for column in table.columns}
+    kinds = {column: _period_kind(group) for column, group in groups.items()}
+    tally = Counter(filter(None, kinds.values()))
+    if not tally or max(tally.values()) < 2:
+        return "date", {}
+    kind = tally.most_common(1)[0][0]
+    periods = {column: groups[column] for column in table.columns if kinds[column] == kind}
+    if kind != "number":
+        return kind, periods
+    if find_time_columns(table, options):
+        return "date", {}
+    if max(map(int, periods.values())) > 12 or options.period == Period.WEEK:
+        return "week", periods
+    if options.period == Period.MONTH:
+        return "month", periods
+    raise InputError(
+        f"{table.name}: the columns {quoted(list(periods), 3)} could be weeks or months. Say "
+        "which: --period week or --period month."
+    )
+
+
+def _period_kind(heading: str) -> str | None:
+    if found := stamp(heading):
+        return "year" if found.kind == "year" else "date"
+    if heading.isdecimal():
+        return "number" if part_number(heading, "week") else None
+    return next((part for part in ("month", "week") if part_number(heading, part)), None)
+
+
+def _is_margin(table: Table, column: str) -> bool:
+    """Beside a column for each period, other numbers are sums of them or facts about the place."""
+    kept = (Role.PLACE, Role.IDENTIFIER, Role.POPULATION, Role.TIME, Role.STRATUM, Role.VERSION)
+    return table.is_numeric(column) and number_role(column) not in kept
+
+
+def _refuse_strays(table: Table, periods: list[str]) -> None:
+    """A mistyped heading among the periods would otherwise lose its column."""
+    columns, known = table.columns, set(periods)
+    for column in columns[max(columns.index(periods[0]) - 1, 0) : columns.index(periods[-1]) + 2]:
+        looks_dated = sum(map(str.isdigit, column)) > 3 and number_role(column) is Role.UNKNOWN
+        if column not in known and looks_dated and not mentions(column, TOTALS):
+            raise InputError(
+                f"{table.name}: the heading '{column}' stands among periods, but is not one or "
+                f'repeats one. Correct it, or use --rename "{column}=...".'
+            )
+
+
+def _place_headings(table: Table, times: list[str], options: Options) -> dict[str, str]:
+    """With no column of places and none named as a count, each column of numbers is a place."""
+    if options.location_column or options.value_column:
+        return {}
+    columns = [column for column in table.columns if column not in times]
+    texts = [c for c in columns if table.sample(c) and not table.is_numeric(c)]
+    if any(text_role(c) is Role.PLACE and len(table.labels(c).texts) > 1 for c in texts):
+        return {}
+    if grouped := {c: c.partition(GROUPED)[0] for c in columns if GROUPED in c}:
+        return grouped
+    roles = {c: number_role(c) for c in columns if c not in texts and not is_row_number(table, c)}
+    tally = Counter(role for c, role in roles.items() if not mentions(c, TOTALS))
+    is_long = tally[Role.COUNT] or tally[Role.VALUE] or tally[Role.PLACE] or tally[Role.STRATUM]
+    if tally[Role.UNKNOWN] < 2 or (is_long and tally[Role.UNKNOWN] < 0.9 * len(roles)):
+        return {}
+    # Among two-letter codes, ID is Idaho, SE is Sergipe and UP is Uttar Pradesh.
+    return {
+        column: column
+        for column, role in roles.items()
+        if len(column) <= 2 or role not in (*_NOT_PLACES, Role.TIME, Role.DERIVED)
+    }
+
+
+def _unpivoted(table: Table, headings: Mapping[str, str], key: str) -> Table:
+    """The key and the value come last, where `Table.cell` looks for them."""
+    wide, columns = table.frame, list(headings)
+    cells = [wide[column] for column in columns]
+    if len({column.dtype for column in cells}) > 1:
+        are_numbers = all(column.dtype.is_numeric() or column.dtype == pl.Null for column in cells)
+        cells = [column.cast(pl.Float64 if are_numbers else pl.String) for column in cells]
+    positions = np.repeat(np.arange(len(columns), dtype=np.uint32), wide.height)
+    rows = np.tile(np.arange(wide.height, dtype=np.uint32), len(columns))
+    added = {key: list(headings.values())}
+    if any(GROUPED in column for column in columns):
+        added = {"(measure)": [column.partition(GROUPED)[2] for column in columns], **added}
+    long = wide.select(*(pl.nth(n) for n, c in enumerate(wide.columns) if c not in headings))[rows]
+    return table.with_frame(
+        long.with_columns(
+            *(pl.Series(name, texts).gather(positions) for name, texts in added.items()),
+            pl.concat([column.alias(VALUE) for column in cells], rechunk=True),
+            pl.Series(COLUMN, columns).gather(positions),
+        )
+    )

@@ -1,0 +1,57 @@
+"""Excel and OpenDocument workbooks: a table for each sheet."""
+
+import io
+import zipfile
+
+import fastexcel
+
+from epivane.core.errors import InputError, SettingError, unknown
+from epivane.reading.headers import TOP_ROWS, header_row, texts, under_header
+from epivane.reading.limits import check_size
+from epivane.reading.log import Log
+from epivane.reading.names import by_fold, folded, split_names
+from epivane.reading.table import Table
+
+
+def read_workbook(name: str, data: bytes, sheets: str | None, log: Log) -> list[Table]:
+    """The sheets asked for, or else every visible one that holds a table."""
+    try:
+        if zipfile.is_zipfile(io.BytesIO(data)):
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                check_size(sum(part.file_size for part in archive.infolist()), f"{name}, unpacked,")
+        book = fastexcel.read_excel(data)
+        loaded = [
+            book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string")
+            for sheet in _chosen(name, book.sheet_names, sheets)
+        ]
+    except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
+        raise InputError(
+            f"{name} cannot be opened as a workbook. It may be damaged, locked with a password, "
+            "or a zip archive that needs unpacking."
+        ) from error
+    tables = [_table(name, sheet, log) for sheet in loaded if sheets or sheet.visible == "visible"]
+    if not any(tables):
+        raise InputError(f"{name} has no sheet with a header and rows of data.")
+    return [table for table in tables if table]
+
+
+def _chosen(name: str, present: list[str], sheets: str | None) -> list[str]:
+    known = by_fold(present)
+    wanted = split_names(sheets, lambda sheet: folded(sheet) in known)
+    for sheet in wanted:
+        if folded(sheet) not in known:
+            raise SettingError(f"{name}: {unknown('sheet', sheet, present)}")
+    return [known[folded(sheet)] for sheet in wanted] or present
+
+
+def _table(book: str, sheet: fastexcel.ExcelSheet, log: Log) -> Table | None:
+    grid = sheet.to_polars()
+    top = [texts(row) for row in grid.head(TOP_ROWS).rows()]
+    if not any(map(any, top)):
+        return None
+    name, at = f"{book}, sheet '{sheet.name}'", header_row(top)
+    try:
+        frame = under_header(name, top, at, grid[at + 1 :], log)
+    except InputError:
+        return None
+    return Table(name, frame, decimal=".", sheet=sheet.name)

@@ -82,7 +82,7 @@ def _typed_table(name: str, frame: pl.DataFrame, is_file: bool) -> Table:
     names = [cleaned(column) or UNNAMED.format(n + 1) for n, column in enumerate(frame.columns)]
     if len(set(names)) == len(names):
         frame = frame.rename(dict(zip(frame.columns, names, strict=True)))
-    rows = pl.int_range(is_file, is_file + pl.len(), dtype=pl.UInt32).alias(ROW)
+    rows = pl.int_range(int(is_file), int(is_file) + pl.len(), dtype=pl.UInt32).alias(ROW)
     return Table(name, frame.with_columns(rows), decimal=".", is_file=is_file)
 
 

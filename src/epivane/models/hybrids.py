@@ -63,8 +63,9 @@ class Hybrid(Model):
         second = self._corrector.predict(self._trained(fitted), self._residuals(base, panel))
         shift = second.point if second.grid is None else second.grid[..., MEDIAN]
         assert shift is not None
+        grid = first.grid if self.gives_quantiles else None
         return Prediction(
-            grid=None if first.grid is None else self._moved(first.grid, shift[..., None]),
+            grid=None if grid is None else self._moved(grid, shift[..., None]),
             point=None if first.point is None else self._moved(first.point, shift),
             failures={**second.failures, **first.failures},
         )
@@ -80,7 +81,7 @@ class Hybrid(Model):
         network = self.network
         return replace(
             network,
-            scaling="standard" if network.scaling == "log" else network.scaling,
+            scaling="relative" if network.scaling == "log" else network.scaling,
             epochs=self.epochs or network.epochs,
             restarts=self.restarts or network.restarts,
         )
@@ -133,6 +134,11 @@ class SirSeq2Seq(Hybrid):
 
     base: LocalModel = setting(Sir(anchor=False), "The model whose residuals are forecast.")
     network: NeuralModel = setting(
-        Seq2Seq(scaling="standard", inputs=None, calendar=None, context=False),
+        Seq2Seq(scaling="relative", inputs=None, calendar=None, context=False),
         "The network that forecasts them.",
     )
+
+    @property
+    def gives_quantiles(self) -> bool:
+        """SIR's intervals describe the misfit that the network is there to remove."""
+        return False

@@ -9,10 +9,11 @@ from epivane.core.panel import Panel
 from epivane.core.settings import setting
 
 Activation = Literal["relu", "tanh", "sigmoid", "gelu"]
-Scaling = Literal["log", "min-max", "symmetric", "standard"]
+Scaling = Literal["log", "relative", "min-max", "symmetric", "standard"]
 Names = Literal["all"] | tuple[str, ...] | None
 
 POINT_LOSSES = ("mse", "mae")
+RELATIVE_SCALINGS = ("log", "relative")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +29,7 @@ class NeuralModel(Model):
     )
     scaling: Scaling = setting(
         "log",
-        "log is relative to the recent level; min-max is to [0, 1] and symmetric to [-1, 1].",
+        "log and relative start from the recent level; min-max is to [0, 1], symmetric to [-1, 1].",
     )
     difference: bool = setting(False, "Forecast the changes from one period to the next.")
     lags: tuple[int, ...] = setting((), "Lagged copies of the target, as further inputs.", low=1)
@@ -67,7 +68,7 @@ class NeuralModel(Model):
         32, "Most batches in an epoch, which bounds its time; none for no limit.", low=1
     )
     mirrored: int = setting(
-        300, "With log scaling, most windows to add upside down: a rise then teaches a fall.", low=0
+        300, "Most windows added upside down to under three years of log or relative data.", low=0
     )
     epochs: int = setting(16, "Most epochs to train for.", low=1)
     validation: float = setting(

@@ -7,6 +7,7 @@ from epivane.core.errors import ModelError
 from epivane.models.neural.windows import Source, Windows
 
 _FEWEST_PERIODS = 4
+_MOST_FOR_TRAINING = 250_000
 _MOST_FOR_VALIDATION = 1024
 
 
@@ -33,12 +34,13 @@ def examples(
     # The last period that training may see; a window that ends there is the first to be judged.
     end = np.flatnonzero(source.own.seen.any(0))[-1]
     cut = end - round(held_out * (end - origins.min()))
-    most = None if model.batches is None else epochs * model.batches * model.batch
+    # Only as many windows are cut as the epochs can use, however large the panel.
+    most = model.batches and min(epochs * model.batches * model.batch, _MOST_FOR_TRAINING)
     early = _at_most(np.flatnonzero(origins < cut), most, rng)
     training = source.cut(rows[early], origins[early])
     # The horizon of a late training window runs into the held-out periods.
     training.weight[origins[early, None] + np.arange(1, source.layout["steps"] + 1) > cut] = 0
-    if source.own.relative and not model.memory_size:
+    if source.own.relative and not (source.layout["yearly"] or model.memory_size):
         training = _with_mirrored(training, model.mirrored, rng)
     # Every restart is judged on the same windows.
     late = _at_most(np.flatnonzero(origins >= cut), _MOST_FOR_VALIDATION, np.random.default_rng(0))

@@ -18,7 +18,7 @@ def calendar_features(calendar: Calendar, periods: Ints, style: str, yearly: boo
         columns = np.hstack([np.sin(angles), np.cos(angles)]) * yearly
     if calendar.period is Period.DAY:
         columns = np.hstack([columns, np.eye(7)[dates.astype(int) % 7]])
-    return columns
+    return np.asarray(columns)
 
 
 def seasonal_profile(values: Floats, period: Period) -> Floats:

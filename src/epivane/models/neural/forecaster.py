@@ -93,7 +93,7 @@ class Forecaster(eqx.Module):
         blank = self.weights()
         if any(name not in weights or weights[name].shape != blank[name].shape for name in blank):
             raise ModelError("The stored weights do not fit this network. Fit it again.")
-        loaded: Forecaster = jax.tree.structure(self).unflatten(map(weights.get, blank))
+        loaded: Forecaster = jax.tree.unflatten(jax.tree.structure(self), map(weights.get, blank))
         return loaded
 
 

@@ -20,6 +20,7 @@ from epivane.models.neural.models import DeepAr
 from epivane.models.neural.windows import Source, Windows
 
 _SERIES_SAMPLED_AT_ONCE = 8
+_SILENCE_ALLOWED = 12
 
 
 class Loaded(NamedTuple):
@@ -57,9 +58,9 @@ def predict(model: NeuralModel, fitted: Fitted, panel: Panel) -> Prediction:
         restarts = [_ahead(loaded.source, each, fitted.horizon, rng) for each in loaded.forecasters]
         reported = panel.values[group.rows]
         values[group.rows] = _restored(model, np.mean(restarts, axis=0), reported)
-        window = max(loaded.source.layout["window"], fitted.horizon)
-        why = f"Nothing was reported in the last {window} periods."
-        failures |= dict.fromkeys(group.rows[_silence(reported) >= window].tolist(), why)
+        limit = max(loaded.source.layout["window"], _SILENCE_ALLOWED)
+        why = f"Nothing was reported in the last {limit} periods."
+        failures |= dict.fromkeys(group.rows[_silence(reported) >= limit].tolist(), why)
     if model.gives_quantiles:
         return Prediction(grid=values, failures=failures)
     return Prediction(point=values[..., 0], failures=failures)

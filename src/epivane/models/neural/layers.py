@@ -145,8 +145,8 @@ class RecurrentStack(eqx.Module):
     ) -> tuple[list[CellState], Array]:
         """Each layer's last state, and the top layer's outputs by (time, window, unit)."""
         last: list[CellState] = []
-        for layer, start in zip(self.layers, states or [None] * len(self.layers), strict=True):
-            state, steps = layer(drop(steps) if last else steps, start)
+        for depth, layer in enumerate(self.layers):
+            state, steps = layer(drop(steps) if depth else steps, states[depth] if states else None)
             last.append(state)
         return last, steps
 

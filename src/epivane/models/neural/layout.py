@@ -8,7 +8,7 @@ from epivane.core.arrays import Floats, mean_observed, median_observed
 from epivane.core.errors import SettingError, unknown
 from epivane.core.panel import Panel
 from epivane.core.periods import Period
-from epivane.models.neural.base import NeuralModel, Scaling
+from epivane.models.neural.base import RELATIVE_SCALINGS, NeuralModel, Scaling
 
 _WINDOWS = {Period.DAY: 21, Period.WEEK: 12, Period.MONTH: 12}
 # With fewer years than this, the date lets a network memorise outbreaks instead of the season.
@@ -81,8 +81,8 @@ def transformed(model: NeuralModel, panel: Panel, name: str) -> Floats:
 
 
 def target_scale(model: NeuralModel, values: Floats) -> Floats:
-    """Each row's centre and width. On logs, each window finds its own, and this is the floor."""
-    if model.scaling != "log":
+    """Each row's centre and width. Where each window finds its own, this is the floor."""
+    if model.scaling not in RELATIVE_SCALINGS:
         return _scale(model.scaling, values)
     changes = np.abs(np.diff(values, prepend=np.nan))
     typical = np.nan_to_num(median_observed(np.where(changes > 0, changes, np.nan)))

@@ -51,13 +51,13 @@ class Pinball(Loss):
 
     def __call__(self, outputs: Array, windows: Windows) -> Array:
         excess = windows.target[..., None] - self.forecast(outputs)
-        return 2 * (excess * (LEVELS - (excess < 0))).mean(-1)
+        return 2 * jnp.mean(excess * (LEVELS - (excess < 0)), -1)
 
     def forecast(self, outputs: Array) -> Array:
         low, high = _KNOTS[:-1, None], _KNOTS[1:, None]
         ramps = np.clip(normal_scores(), low, high) - np.clip(0, low, high)
         walk = np.sqrt(np.arange(1, outputs.shape[1] + 1))[:, None]
-        return outputs[..., :1] + (walk * jax.nn.softplus(outputs[..., 1:])) @ ramps
+        return outputs[..., :1] + jnp.dot(walk * jax.nn.softplus(outputs[..., 1:]), ramps)
 
 
 class Likelihood(Loss):
@@ -90,8 +90,8 @@ class NegativeBinomial(Likelihood):
         # float32 could not do it for large counts.
         total, above = count + shape, count + 1
         return jnp.asarray(
-            total * _log_ratio(mean + shape, total, mean - count)
-            + count * _log_ratio(above, mean, above - mean)
+            shape * _log_ratio(mean + shape, total, mean - count)
+            + count * _log_ratio(above * (1 + shape / mean), total, 1 + shape * (above / mean - 1))
             + (jnp.log(total) + jnp.log(above) - jnp.log(shape) + np.log(2 * np.pi)) / 2
             - 1
             + _stirling_error(above)

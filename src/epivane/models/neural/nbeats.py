@@ -20,7 +20,8 @@ def basis(stack: Stack, length: int, degree: int) -> Floats:
         return time ** np.arange(degree + 1)[:, None]
     if stack == "season":
         angles = 2 * np.pi * np.arange(length // 2 + 1)[:, None] * time
-        return np.vstack([np.cos(angles), np.sin(angles[1:])]) / np.sqrt(len(angles))
+        waves = np.vstack([np.cos(angles), np.sin(angles[1:])])
+        return np.asarray(waves / np.sqrt(len(angles)))
     return np.eye(length)
 
 

@@ -11,7 +11,7 @@ from epivane.core.arrays import Floats, Ints
 from epivane.core.errors import ModelError
 from epivane.core.panel import Panel
 from epivane.core.periods import Calendar
-from epivane.models.neural.base import NeuralModel
+from epivane.models.neural.base import RELATIVE_SCALINGS, NeuralModel
 from epivane.models.neural.features import calendar_features, seasonal_profile, seasons_back
 from epivane.models.neural.layout import Layout, target_scale, transformed
 from epivane.models.neural.signals import Signal, gather, recent_level, without_gaps
@@ -76,7 +76,9 @@ class Source:
             scale = stored[:, places - 1]
             if not places.all():
                 scale = np.where(places > 0, scale, target_scale(model, values))
-            return Signal.of(values, scale, model.scaling == "log", panel.calendar.period)
+            return Signal.of(
+                values, scale, model.scaling in RELATIVE_SCALINGS, panel.calendar.period
+            )
 
         def covariate(name: str) -> Floats:
             past, (centre, width) = panel.covariates[name], layout["scales"][name]
@@ -137,13 +139,13 @@ class Source:
         self, rows: Ints, origins: Ints, level: Floats, spread: Floats
     ) -> tuple[Channels, Channels, Channels]:
         static: Channels = []
-        if self.model.context and self.own.relative:
+        if self.model.context and self.model.scaling == "log":
             static = [("level", level[:, 0] / 4 - 1), ("volatility", np.log(spread[:, 0]) / 2)]
         return self._past(rows, origins, level, spread), self._known(rows, origins, spread), static
 
     def _past(self, rows: Ints, origins: Ints, level: Floats, spread: Floats) -> Channels:
         offsets, target = np.arange(1 - self.layout["window"], 1), self.layout["target"]
-        channels = [
+        channels: Channels = [
             (
                 f"{target} lagged {lag}" if lag else target,
                 (gather(self.own.values, rows, origins, offsets - lag) - level) / spread,

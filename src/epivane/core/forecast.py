@@ -1,16 +1,18 @@
 """Forecast: a point and quantiles for each series and horizon, and joint paths drawn from them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 import polars as pl
 
-from epivane.core.arrays import Dates, Floats
+from epivane.core.arrays import Dates, Floats, Ints
 from epivane.core.errors import SettingError
 from epivane.core.panel import Panel
-from epivane.core.quantiles import LEVELS, at_scores, normal_scores
+from epivane.core.quantiles import LEVELS, MEDIAN, at_scores, normal_scores
 from epivane.core.seeds import derive_seed
+from epivane.core.totals import totals_and_parts
 
 STAND_IN = "flat"
 _CELLS_PER_CHUNK = 2_000_000
@@ -40,6 +42,7 @@ class Forecast:
 
     `point` is (series, horizon) and `grid` is (series, horizon, level), at `LEVELS`. `failures`
     gives the reason for each series that the model could not forecast; the flat forecast stands in.
+    `sums` gives, for each series whose paths are the sum of others', the rows of those.
     """
 
     model: str
@@ -49,6 +52,7 @@ class Forecast:
     failures: Mapping[int, str] = field(default_factory=dict)
     dependence: Dependence = field(default_factory=Dependence)
     seed: int = 0
+    sums: Mapping[int, Ints] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return (
@@ -102,6 +106,34 @@ class Forecast:
 
     def path_chunks(self, count: int = 1000) -> Iterator[tuple[slice, Floats]]:
         """The same paths as `paths`, a slice of the series at a time."""
+        totals = self._summed_paths(count)
+        for rows, paths in self._drawn(count):
+            for row, total in totals.items():
+                if rows.start <= row < rows.stop:
+                    paths[row - rows.start] = total
+            yield rows, paths
+
+    def added_up(self) -> Self:
+        """With each total that stands among its parts forecast as the sum of their paths."""
+        summed = replace(self, sums=totals_and_parts(self.panel))
+        if not summed.sums:
+            return self
+        grid, point = self.grid.copy(), self.point.copy()
+        count = int(np.clip(5 * _CELLS_PER_CHUNK // self.point.size, 200, 2000))
+        for row, paths in summed._summed_paths(count).items():
+            grid[row] = np.quantile(paths, LEVELS, axis=-1, method="nearest").T
+            point[row] = grid[row, :, MEDIAN]
+        return replace(summed, grid=grid, point=point)
+
+    def _summed_paths(self, count: int) -> dict[int, Floats]:
+        totals = {row: np.zeros((self.horizon, count), np.float32) for row in self.sums}
+        for rows, paths in self._drawn(count) if totals else ():
+            for row, parts in self.sums.items():
+                inside = parts[(rows.start <= parts) & (parts < rows.stop)]
+                totals[row] += paths[inside - rows.start].sum(0)
+        return totals
+
+    def _drawn(self, count: int) -> Iterator[tuple[slice, Floats]]:
         rng = np.random.default_rng(derive_seed(self.seed, "paths", self.panel.last_date))
         mixing = np.linalg.cholesky(self.dependence.across_horizons(self.horizon))
         common = rng.standard_normal((self.horizon, count), np.float32)

@@ -36,13 +36,15 @@ _CEILING = 100
 class Prediction:
     """A model's raw answer: quantiles (series, horizon, level), a point (series, horizon), or both.
 
-    `failures` gives the reason for any series that it could not forecast.
+    `failures` gives the reason for any series that it could not forecast. `add_up` asks that
+    totals among their parts be forecast as the sum of those parts.
     """
 
     grid: Floats | None = None
     point: Floats | None = None
     failures: Mapping[int, str] = field(default_factory=dict)
     dependence: Dependence = field(default_factory=Dependence)
+    add_up: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,7 +134,8 @@ class Fitted:
         if prediction.grid is None and prediction.point is not None:
             point = np.maximum(prediction.point, 0)
             prediction = replace(prediction, grid=around(point, self._error_sizes(panel)))
-        return replace(settle(self.model.name, seen, prediction), panel=panel, seed=self.seed)
+        made = replace(settle(self.model.name, seen, prediction), panel=panel, seed=self.seed)
+        return made.added_up() if prediction.add_up else made
 
     def update(self, panel: Panel) -> "Fitted":
         """Take in newer data, starting from what was learned where the model can."""

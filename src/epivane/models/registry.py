@@ -14,7 +14,7 @@ ModelLike = Model | str | Mapping[str, Any]
 """A model, its name, or its spec: `{"model": "arima", "order": [1, 1, 1]}`."""
 
 BUILT_IN = {
-    "auto": "auto:Auto",
+    "auto": "auto.model:Auto",
     "pretrained": "pretrained.model:Pretrained",
     "flat": "baselines:Flat",
     "seasonal": "baselines:Seasonal",

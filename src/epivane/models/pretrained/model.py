@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from epivane.core.arrays import Floats
+from epivane.core.arrays import Floats, Ints, previous_observed
 from epivane.core.model import Fitted, Model, Prediction, State
 from epivane.core.panel import Panel
 from epivane.core.progress import track
@@ -20,6 +20,7 @@ from epivane.models.pretrained.windows import LENGTH, History, as_counts
 
 # Small enough for the features to stay in the processor's cache.
 _CELLS_PER_CHUNK = 2048
+_BRIDGED = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,18 +61,25 @@ class Pretrained(Model):
             latest.corrected(panel.values) if latest else panel.values, is_rate
         )
         history = History.of(counts, panel.calendar, is_rate)
+        origins = _origins(counts)
         logs = np.empty((panel.n_series, horizon, len(LEVELS)), np.float32)
         chunks = np.array_split(
             np.arange(panel.n_series), -(-logs[..., 0].size // _CELLS_PER_CHUNK)
         )
         for rows in track(filter(len, chunks), len(chunks), "Forecasting"):
-            windows = history.windows(rows, np.full(len(rows), panel.n_periods - 1))
+            windows = history.windows(rows, origins[rows])
             if latest:
                 windows = replace(windows, doubt=latest.doubt[rows].astype(np.float32))
-            inputs = features(windows, np.tile(np.arange(1, horizon + 1), (len(rows), 1)))
+            inputs = features(windows, panel.n_periods - origins[rows, None] + np.arange(horizon))
             changes = [forward(network, inputs.past, inputs.ahead) for network in networks]
             logs[rows] = inputs.level[:, None, None] + np.mean(changes, axis=0)
         return from_log(logs) / factor
+
+
+def _origins(counts: Floats) -> Ints:
+    """Where to forecast each series from. A short silence is bridged by the rest of the panel."""
+    last = np.maximum(previous_observed(counts)[:, -1], 0)
+    return np.where(last + _BRIDGED >= last.max(), last.max(), last)
 
 
 def in_whole_cases(grid: Floats, panel: Panel) -> Floats:

@@ -1,0 +1,1 @@
+"""The default model: the pretrained network, adapted where replay on the data shows a gain."""

@@ -1,0 +1,149 @@
+"""`auto`: replay the network on the user's data, and keep the corrections that clearly help."""
+
+from dataclasses import asdict, dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from epivane.core.arrays import Floats, Ints, carry_forward, mean_observed
+from epivane.core.forecast import Dependence
+from epivane.core.model import Fitted, Prediction, State, Tables
+from epivane.core.panel import Panel
+from epivane.core.quantiles import MEDIAN, from_log
+from epivane.core.replay import Protocol, replay, rolling_origins
+from epivane.core.settings import setting
+from epivane.models.auto.corrections import (
+    FEWEST_ORIGINS,
+    shifted,
+    stretched,
+    try_shift,
+    try_stretch,
+)
+from epivane.models.auto.dependence import estimate_dependence
+from epivane.models.auto.signals import signal, signal_names
+from epivane.models.baselines import Seasonal
+from epivane.models.pretrained.model import Pretrained, in_whole_cases
+from epivane.models.pretrained.nowcast import nowcast
+from epivane.models.pretrained.windows import as_counts
+
+_LOCATIONS = 24
+_ORIGINS = 24
+# Weather comes in spells that last for months, so its effect shows only over many origins.
+_ORIGINS_WITH_SIGNALS = 80
+_MOST_SIGNALS = 24
+_MOST_TARGETS = 4
+_BLEND, _SPREAD = "blend", "spread"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Auto(Pretrained):
+    """The default: the pretrained network, adapted to your data where that clearly helps."""
+
+    name = "auto"
+
+    add_up: bool = setting(True, "Forecast a total that stands among its parts as their sum.")
+
+    def learn(self, panel: Panel, horizon: int, seed: int) -> State:
+        busiest = np.argsort(-np.nansum(panel.cube, axis=(0, 2)), kind="stable")[:_MOST_TARGETS]
+        return {
+            panel.targets[each].name: self._adapt(panel, each, horizon) for each in sorted(busiest)
+        }
+
+    def predict(self, fitted: Fitted, panel: Panel) -> Prediction:
+        grid, count = self.quantiles(panel, fitted.horizon), len(panel.targets)
+        last = np.array([panel.n_periods - 1])
+        for index, target in enumerate(panel.targets):
+            learned = fitted.state.get(target.name, {"steps": []})
+            for step in (step for step in learned["steps"] if step["applied"]):
+                logs = np.log1p(grid[None, index::count] * learned["factor"])
+                if step["name"] == _SPREAD:
+                    logs = stretched(logs, step["weights"])
+                else:
+                    regressors = _regressors(
+                        step["name"], panel, index, last, logs, learned["factor"]
+                    )
+                    logs = shifted(logs, regressors, step["weights"])
+                grid[index::count] = from_log(logs[0]) / learned["factor"]
+        found = [learned["dependence"] for learned in fitted.state.values()]
+        dependence = Dependence(
+            **{key: float(np.mean([each[key] for each in found])) for key in found[0]}
+        )
+        return Prediction(in_whole_cases(grid, panel), dependence=dependence, add_up=self.add_up)
+
+    def explain(self, fitted: Fitted, panel: Panel) -> Tables:
+        rows = []
+        for index, target in enumerate(panel.targets):
+            if self.revisions and (latest := nowcast(panel.take(targets=[index]))):
+                change = np.median(latest.factors[:, -1]) - 1
+                message = f"Corrected the latest values by past revisions: typically {change:+.0%}."
+                rows.append((target.name, "revisions", True, message))
+            steps = fitted.state.get(target.name, {"steps": []})["steps"]
+            rows += [(target.name, step["name"], step["applied"], _told(step)) for step in steps]
+            if not steps:
+                rows.append(
+                    (target.name, "none", False, "Too little data to test any adaptation on.")
+                )
+        schema = ["target", "step", "applied", "message"]
+        return {"adaptations": pl.DataFrame(rows, schema=schema, orient="row")}
+
+    def _adapt(self, panel: Panel, target: int, horizon: int) -> State:
+        panel = panel.take(_representative(panel.cube[:, target]))
+        names = signal_names(panel, target)[:_MOST_SIGNALS]
+        chosen = rolling_origins(panel, horizon, _ORIGINS_WITH_SIGNALS if names else _ORIGINS)
+        alone, origins = panel.take(targets=[target]), np.array(chosen, dtype=int)
+        _, factor = as_counts(alone.values, alone.targets[0].kind == "rate")
+        network = Pretrained(revisions=self.revisions, weights=self.weights)
+        past = replay(network, alone, Protocol(horizon, chosen, refit_every=None))
+        logs = np.log1p(past.grid * factor)
+        observed = np.log1p(np.where(past.scorable, past.observed, np.nan) * factor)
+        steps = []
+        for name in [*names, _BLEND, _SPREAD] if len(chosen) >= FEWEST_ORIGINS else []:
+            if name == _SPREAD:
+                trial = try_stretch(logs, observed, origins)
+            else:
+                regressors = _regressors(name, panel, target, origins, logs, factor)
+                trial = try_shift(logs, observed, regressors, origins)
+            logs = trial.logs if trial.is_clear else logs
+            steps.append(
+                {
+                    "name": name,
+                    "applied": trial.is_clear,
+                    "gain": trial.gain,
+                    "weights": trial.weights,
+                }
+            )
+        return {
+            "factor": factor,
+            "steps": steps,
+            "dependence": asdict(estimate_dependence(logs, observed)),
+        }
+
+
+def _representative(values: Floats) -> Ints:
+    """Locations from the smallest to the largest, of those that have had cases."""
+    sizes = np.nan_to_num(mean_observed(values))
+    ranked = np.argsort(sizes, kind="stable")[-max(np.count_nonzero(sizes), 1) :]
+    return np.unique(ranked[np.linspace(0, len(ranked) - 1, _LOCATIONS).round().astype(int)])
+
+
+def _regressors(
+    name: str, panel: Panel, target: int, origins: Ints, logs: Floats, factor: float
+) -> Floats:
+    if name != _BLEND:
+        return signal(panel, target, name, origins)[:, :, None]
+    alone = panel.take(targets=[target])
+    latest = carry_forward(alone.values)[:, origins].T[..., None]
+    protocol = Protocol(logs.shape[2], tuple(origins.tolist()), refit_every=None)
+    seasonal = replay(Seasonal(), replace(alone, revisions=None), protocol).point
+    pulls = [np.log1p(other * factor) - logs[..., MEDIAN] for other in (latest, seasonal)]
+    return np.nan_to_num(np.stack([*pulls, np.full_like(pulls[0], 0.5)], -1))
+
+
+def _told(step: State) -> str:
+    what = {
+        _BLEND: "blending with the flat and seasonal forecasts",
+        _SPREAD: f"scaling the intervals by {np.mean(step['weights']):.2f}",
+    }.get(step["name"], f"using {step['name']}")
+    if step["applied"]:
+        return f"Applied: {what} cut past errors on this data by {step['gain']:.0%}."
+    return f"Not applied: {what} brought no clear gain on this data."

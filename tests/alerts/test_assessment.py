@@ -76,6 +76,8 @@ def test_growth_rate_and_doubling_time_of_an_exponential():
     assert rising["trend"] == "increasing"
     assert rising["growth_rate"] == pytest.approx(np.log(2) / 2, rel=0.01)
     assert (rising["doubling_days"], rising["halving_days"]) == (pytest.approx(14, 0.01), None)
+    lagging = first([500, np.nan], [2000, 4000], 1)
+    assert lagging["doubling_days"] == pytest.approx(7, 0.01)
     falling = first([9000, 8000], [4000, 2000, 1000], 1, period="month")
     assert (falling["trend"], falling["halving_days"]) == ("decreasing", pytest.approx(30.4, 0.01))
 

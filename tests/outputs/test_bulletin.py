@@ -53,7 +53,7 @@ def test_sections_come_in_order_and_short_data_is_not_called_low_risk(tmp_path):
     sections = ["risk", "overview", "forecasts", "record", "quality", "methods"]
     assert re.findall('<section id="(.*?)"', page) == sections
     assert set(pl.read_csv(tmp_path / "alerts.csv")["status"]) == {"insufficient history"}
-    assert "Too few years of history" in text_of(tmp_path)
+    assert "Insufficient history" in text_of(tmp_path)
 
 
 @pytest.mark.parametrize("period", ["day", "week", "month"])

@@ -14,7 +14,7 @@ def test_the_model_folder_runs_as_chap_calls_it(tmp_path):
     mondays = [dt.date(2023, 1, 2) + dt.timedelta(weeks=week) for week in range(63)]
     weeks = [f"{monday}/{monday + dt.timedelta(days=6)}" for monday in mondays]
     rng = np.random.default_rng(0)
-    means = {"abC": 1000, "ABc": 10, "007": np.nan}
+    means = {"abC": 1000.0, "ABc": 10.0, "007": np.nan}
     rows = [(week, place, mean) for place, mean in means.items() for week in weeks]
     table = pl.DataFrame(rows, ["time_period", "location", "disease_cases"], orient="row")
     noise = rng.uniform(0.9, 1.1, len(table))

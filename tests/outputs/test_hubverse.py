@@ -92,7 +92,7 @@ def test_the_rules_pass_a_real_submission_and_fail_a_broken_one(shared, tmp_path
         check_submission(tmp_path / real.name, tasks)
 
 
-def small_hub(folder, maximum=1e9, **more_ids):
+def small_hub(folder, maximum=1e9, kind="optional", **more_ids):
     ids = {
         "reference_date": ["2021-01-02", "2021-01-09"],
         "target": ["inc cases"],
@@ -116,7 +116,7 @@ def small_hub(folder, maximum=1e9, **more_ids):
         "time_unit": "week",
     }
     task = {
-        "task_ids": {name: {"required": None, "optional": each} for name, each in ids.items()},
+        "task_ids": {name: {kind: each} for name, each in ids.items()},
         "output_type": {
             "quantile": value | {"output_type_id": {"required": [0.1, 0.5, 0.9]}},
             "sample": value | {"output_type_id_params": sampling},
@@ -147,6 +147,7 @@ def test_another_hub_gets_its_own_levels_horizons_and_samples(tmp_path):
         ({"reference_date": ["soon"]}, {}, "not a hubverse"),
         ({"location": ["01", "02"]}, {}, "None of the data's locations"),
         ({"age_group": ["0-4", "5+"]}, {}, "age_group"),
+        ({"kind": "required"}, {}, "requires a forecast for the location Z"),
         ({"maximum": 1}, {}, "at most 1"),
         ({}, {"hub_model": "../team-model"}, "TEAM-MODEL"),
         ({}, {"hub_target": "inc deaths"}, "inc cases"),

@@ -11,9 +11,9 @@ SILENT_AFTER = {Period.DAY: 7, Period.WEEK: 2, Period.MONTH: 2}
 _DRAWS = 20_000_000
 
 
-def path_count(cells: int) -> int:
-    """Paths for this many series × periods: 2,000, falling to 200 to bound a large run's time."""
-    return int(np.clip(_DRAWS // max(cells, 1) // 100 * 100, 200, 2000))
+def path_count(cells: int, most: int = 2000) -> int:
+    """Paths for this many series × periods; as few as 200, to bound a large run's time."""
+    return int(np.clip(_DRAWS // max(cells, 1) // 100 * 100, 200, most))
 
 
 def exceedance(paths: Floats, threshold: Floats) -> dict[str, Floats]:

@@ -12,9 +12,11 @@ def labels(panel: Panel) -> list[str]:
     if len(set(names)) == len(names):
         return names
     parents = {place.id: place.name for place in panel.locations}
+    # The reader marks the id of a region with "(all)" when one of its parts has the same name.
+    within = [parents.get(place.parent or "", place.parent) for place in panel.locations]
     longer = [
-        f"{place.name}, {parents.get(place.parent, place.parent)}" if place.parent else place.name
-        for place in panel.locations
+        f"{name}, {parent.removesuffix(' (all)')}" if parent else name
+        for name, parent in zip(names, within, strict=True)
     ]
     uses = Counter(longer)
     return [

@@ -12,6 +12,8 @@ from epivane.core.panel import Panel
 from epivane.core.replay import Backtest
 
 _BANDS = (0.05, 0.2, 0.5, 0.8)
+# Sampling adds at most 1 / (4 × paths) to a Brier score.
+_PATHS = 400
 _RECENT_YEARS = 2
 _MOST_LOCATIONS = 2000
 _CELL = {"location": pl.String, "target": pl.String, "origin": pl.Date, "horizon": pl.Int64}
@@ -118,7 +120,7 @@ def _judged(past: Backtest, position: int, rule: Rule, seed: int) -> pl.DataFram
         dependence=past.dependence[position],
         seed=seed,
     )
-    chunks = forecast.path_chunks(path_count(5 * past.point.size))
+    chunks = forecast.path_chunks(path_count(past.point.size, _PATHS))
     parts = [exceedance(paths, threshold[chunk]) for chunk, paths in chunks]
     by_period, in_any = (np.concatenate([part[name] for part in parts])[rows] for name in parts[0])
     return pl.DataFrame(

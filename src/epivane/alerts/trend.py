@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from epivane.core.arrays import Bools, Floats, carry_forward, mean_observed
+from epivane.core.arrays import Bools, Floats, carry_forward, mean_observed, previous_observed
 from epivane.core.periods import Period
 
 # EpiNow2's classes, by the probability of a decline.
@@ -35,8 +35,10 @@ def trend(past: Floats, paths: Floats, period: Period, counted: Bools) -> dict[s
     # Half a case keeps zero finite; a rate has no such unit, so it takes a sliver of its level.
     offset = np.where(counted, 0.5, 1e-3 * level + 1e-12)[:, None, None]
     changes = np.log((blocks + offset) / (latest[:, None, None] + offset))
-    steps = np.arange(blocks.shape[1] + 1) - blocks.shape[1] / 2
-    slopes = steps[1:] @ changes / (stride * (steps**2).sum())
+    steps = np.tile(np.arange(blocks.shape[1] + 1.0), (len(past), 1))
+    steps[:, 0] = -((past.shape[1] - 1 - previous_observed(past)[:, -1]) // stride)
+    steps -= steps.mean(1, keepdims=True)
+    slopes = (steps[:, None, 1:] @ changes)[:, 0] / (stride * (steps**2).sum(1, keepdims=True))
     decline = (1 - np.sign(slopes.round(9)).mean(-1)) / 2
     lower, median, upper = np.quantile(slopes, [0.025, 0.5, 0.975], axis=-1)
     unknown = np.where(counted & (level < FEWEST_CASES), np.nan, 0)

@@ -91,8 +91,6 @@ def forecast(
     model = _model(run, load_model)
     panel = data.read(files)
     plan = Plan.checked(panel, **asdict(bulletin))
-    if plan.submission is not None and horizon is None and load_model is None:
-        horizon = plan.submission.horizon
     result = epivane.forecast(panel, horizon, model, seed=run.seed, jobs=run.jobs)
     if save_model is not None:
         epivane.save(result.fitted, save_model)

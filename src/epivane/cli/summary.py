@@ -6,12 +6,14 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from epivane.alerts.assessment import ALERT, WATCH
+from epivane.alerts.assessment import ALERT, SILENT, WATCH
 from epivane.cli.console import err, out, printable
 from epivane.outputs.bulletin import headline, trust
 from epivane.outputs.bulletin.content import Bulletin
 from epivane.outputs.bulletin.phrases import Row, amount, chance, short_date
 from epivane.outputs.hubverse.submission import Submission
+from epivane.outputs.page import MISSING
+from epivane.outputs.previous import ENDED, NEW
 
 _ROWS = 10
 _WIDTH = 100
@@ -62,14 +64,16 @@ def _ranking(bulletin: Bulletin) -> Table:
     table.add_column("Expected trend")
     for row in bulletin.ranking.head(_ROWS).iter_rows(named=True):
         ahead = f"{amount(row['forecast'])} ({amount(row['lower_95'])}–{amount(row['upper_95'])})"
+        ahead = ahead if row["last_report"] else MISSING
         risk = [_risk(row)] if bulletin.has_thresholds else []
         table.add_row(
-            Text(_line(row["label"])), *risk, amount(row["observed"]), ahead, row["trend"] or "–"
+            Text(_line(row["label"])), *risk, amount(row["observed"]), ahead, row["trend"] or SILENT
         )
     return table
 
 
 def _risk(row: Row) -> Text:
     share = "" if row["probability"] is None else f"{chance(row['probability']):>4} "
-    words = f"{share}{row['status']}{', ' + row['change'] if row['change'] else ''}"
+    change = f", {row['change']}" if row["change"] in (NEW, ENDED) else ""
+    words = f"{share}{row['status']}{change}"
     return Text(words, _STYLES.get(row["status"], ""))

@@ -16,6 +16,7 @@ ORIGINS = 12
 # An instant model on a small panel can afford the longer record that rare alerts need.
 _QUICK_ORIGINS, _QUICK_SERIES = 24, 200
 MOST_LOCATIONS = 4000
+_MOST_FORECASTS_AN_ORIGIN = 50_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -79,8 +80,9 @@ def track_record(
     A fitted model is not fitted again, so its record starts at the end of the data that it saw.
     """
     model = judged.model if isinstance(judged, Fitted) else judged
-    if len(panel.locations) > MOST_LOCATIONS:
-        panel = panel.take(np.linspace(0, len(panel.locations) - 1, MOST_LOCATIONS, dtype=int))
+    most = min(MOST_LOCATIONS, 1 + _MOST_FORECASTS_AN_ORIGIN // (horizon * len(panel.targets)))
+    if len(panel.locations) > most:
+        panel = panel.take(np.linspace(0, len(panel.locations) - 1, most, dtype=int))
     is_quick = model.instant and panel.n_series <= _QUICK_SERIES
     chosen = rolling_origins(panel, horizon, origins or (_QUICK_ORIGINS if is_quick else ORIGINS))
     if isinstance(judged, Fitted):

@@ -19,6 +19,9 @@ from epivane.evaluation.track_record import TrackRecord
 from epivane.outputs.boundaries import Area
 from epivane.outputs.previous import Previous
 
+_AHEAD = ["forecast", "lower_95", "upper_95"]
+_HAS_REPORTED = pl.col("last_report").is_not_null()
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Bulletin:
@@ -51,10 +54,18 @@ class Bulletin:
         series = self.assessment.series
         last = self.forecast.table().filter(pl.col("horizon") == self.forecast.horizon)
         return self.assessment.alerts.with_columns(
-            *last.select("forecast", "lower_95", "upper_95")[series],
+            *last.select(_AHEAD)[series],
             series=series,
             label=pl.Series(series_labels(self.panel)).gather(series),
-        )
+        ).with_columns(pl.when(_HAS_REPORTED).then(pl.col(_AHEAD)))
+
+    @cached_property
+    def failures(self) -> pl.DataFrame:
+        """`label` and `reason`, in rank order. With no report at all, no model is to blame."""
+        reasons = self.forecast.failures
+        failed = self.ranking.filter(pl.col("series").is_in(list(reasons)), _HAS_REPORTED)
+        why = pl.Series([reasons[series] for series in failed["series"]], dtype=pl.String)
+        return failed.select("label", reason=why)
 
     @property
     def is_by_target(self) -> bool:

@@ -3,7 +3,7 @@
 import polars as pl
 
 from epivane.alerts.assessment import ALERT, SILENT, WATCH
-from epivane.alerts.trend import CLASSES
+from epivane.alerts.trend import CLASSES, span
 from epivane.outputs.bulletin.content import Bulletin
 from epivane.outputs.bulletin.phrases import counted, listed, period_name
 from epivane.outputs.page import number, percent
@@ -79,8 +79,8 @@ def key_figures(bulletin: Bulletin) -> list[tuple[str, str]]:
     return figures
 
 
-def horizon_words(bulletin: Bulletin) -> str:
-    horizon = bulletin.forecast.horizon
+def horizon_words(bulletin: Bulletin, periods: int | None = None) -> str:
+    horizon = periods or bulletin.forecast.horizon
     return f"the next {bulletin.period if horizon == 1 else counted(horizon, bulletin.period)}"
 
 
@@ -95,7 +95,8 @@ def _finding(bulletin: Bulletin, ranking: pl.DataFrame) -> str:
     if reporting.is_empty():
         return "Nothing has been reported lately"
     subject, _ = _subject(bulletin, reporting.filter(_RISING), reporting, len(ranking))
-    return f"{subject} likely to see a rise"
+    ahead = span(bulletin.panel.calendar.period, bulletin.forecast.horizon)
+    return f"{subject} likely to see a rise in {horizon_words(bulletin, ahead)}"
 
 
 def _subject(

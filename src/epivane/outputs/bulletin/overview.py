@@ -77,7 +77,7 @@ def heat_grid(bulletin: Bulletin) -> Chart:
     }
     start = {"values": [{"date": str(bulletin.forecast.dates[0])}]}
     at_start = {"data": start, "encoding": {"x": {"field": "date", **x}}}
-    below = {"type": "text", "text": "Forecast →", "align": "left", "baseline": "top", "dy": 4}
+    below = {"type": "text", "text": "Forecast", "align": "left", "baseline": "top", "dy": 4}
     return Chart(
         {
             "width": "container",

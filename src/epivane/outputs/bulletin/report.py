@@ -46,7 +46,9 @@ def report(bulletin: Bulletin, workbook: bytes) -> str:
         record_charts=record_charts,
         workbook=b64encode(workbook).decode(),
         last_forecast=_last_forecast(bulletin),
-        **_quality(bulletin),
+        unmapped=_unmapped(bulletin),
+        missing=float(np.isnan(panel.values).mean()),
+        most_rows=_MOST_ROWS,
         **_methods(bulletin),
     )
 
@@ -74,7 +76,8 @@ def _series_data(bulletin: Bulletin, series: Ints, rows: list[dict[str, Any]]) -
             phrases.trend_sentence(row, period),
             phrases.peak_sentence(row, period),
             phrases.model_sentence(
-                forecast.failures.get(row["series"]), relative.get((row["location"], row["target"]))
+                row["last_report"] and forecast.failures.get(row["series"]),
+                relative.get((row["location"], row["target"])),
             ),
         ]
     return {
@@ -105,31 +108,12 @@ def _last_forecast(bulletin: Bulletin) -> pl.DataFrame | None:
     ranked = bulletin.ranking.select("series", "label").join(
         seen, "series", maintain_order="left_right"
     )
-    columns = ("label", "date", "observed", "forecast", "lower_95", "upper_95", "within_95")
-    return ranked.select(columns).head(_MOST_ROWS)
+    return ranked.head(_MOST_ROWS)
 
 
-def _quality(bulletin: Bulletin) -> dict[str, Any]:
-    panel = bulletin.panel
-    log = (
-        bulletin.cleaning.group_by("warning", "topic", "message", maintain_order=True)
-        .agg(pl.len(), pl.col("location").drop_nulls().unique(maintain_order=True))
-        .sort("warning", descending=True, maintain_order=True)
-    )
-    names = dict(zip((place.id for place in panel.locations), labels(panel), strict=True))
-    notes = log.head(_MOST_ROWS).to_dicts()
-    for note in notes:
-        note["where"] = phrases.listed([names.get(place, place) for place in note["location"]], 3)
+def _unmapped(bulletin: Bulletin) -> list[str]:
     mapped = {area.location for area in bulletin.areas}
-    return {
-        "notes": notes,
-        "more_notes": len(log) - len(notes),
-        "missing": float(np.isnan(panel.values).mean()),
-        "unmapped": [name for at, name in enumerate(names.values()) if mapped and at not in mapped],
-        "failures": bulletin.forecast.failure_table()
-        .select("location", "target", "reason")
-        .head(_MOST_ROWS),
-    }
+    return [name for at, name in enumerate(labels(bulletin.panel)) if mapped and at not in mapped]
 
 
 def _methods(bulletin: Bulletin) -> dict[str, Any]:

@@ -1,8 +1,11 @@
 """How far to trust a bulletin: its track record and its cautions, in plain words."""
 
+from typing import Any
+
 import polars as pl
 
 from epivane.alerts.assessment import NO_HISTORY, NO_THRESHOLD, SILENT
+from epivane.alerts.places import labels
 from epivane.outputs.bulletin.content import Bulletin
 from epivane.outputs.bulletin.phrases import counted, listed, period_name, versus_flat
 from epivane.outputs.page import long_date
@@ -76,17 +79,30 @@ def cautions(bulletin: Bulletin) -> list[str]:
 
 
 def data_warnings(bulletin: Bulletin) -> list[str]:
-    """The first warning on each topic of the cleaning log."""
-    topics = bulletin.cleaning.filter("warning").group_by("topic", maintain_order=True)
-    firsts = topics.agg(pl.first("location", "date", "message"), pl.len())
-    lines = []
-    for _, location, date, message, count in firsts.iter_rows():
-        where = ", ".join(str(part) for part in (location, date) if part is not None)
-        more = (
-            f" There are {count - 1:,} more like it." if count > 2 else " There is 1 more like it."
+    return [note["text"] for note in data_notes(bulletin) if note["warning"]]
+
+
+def data_notes(bulletin: Bulletin) -> list[dict[str, Any]]:
+    """The cleaning log in brief: warnings first, and one example of what befell many values."""
+    panel = bulletin.panel
+    names = dict(zip((place.id for place in panel.locations), labels(panel), strict=True))
+    is_general = pl.col("location").is_null() & pl.col("date").is_null()
+    latest = pl.col("location", "date", "message").sort_by("date", maintain_order=True).last()
+    notes = (
+        bulletin.cleaning.group_by(
+            "warning", "topic", general=pl.when(is_general).then("message"), maintain_order=True
         )
-        lines.append(f"{where}{': ' if where else ''}{message}{more if count > 1 else ''}")
-    return lines
+        .agg(latest, pl.len())
+        .sort("warning", pl.col("general").is_null(), descending=True, maintain_order=True)
+        .to_dicts()
+    )
+    for note in notes:
+        place = names.get(note["location"], note["location"])
+        date = note["date"] and period_name(note["date"], panel.calendar.period)
+        where = ", ".join(filter(None, [place, date]))
+        more = f" The log has {note['len'] - 1:,} more like it." if note["len"] > 1 else ""
+        note["text"] = f"{where[:1].upper()}{where[1:]}{where and ': '}{note['message']}{more}"
+    return notes
 
 
 def _names(ranking: pl.DataFrame) -> str:
@@ -94,13 +110,12 @@ def _names(ranking: pl.DataFrame) -> str:
 
 
 def _failures(bulletin: Bulletin) -> str:
-    failures = bulletin.forecast.failures
-    failed = bulletin.ranking.filter(pl.col("series").is_in(list(failures)))
+    failed = bulletin.failures
     if failed.is_empty():
         return ""
     return (
         f"The model failed on {_names(failed)}, so a forecast of no change stands in. "
-        f"{'The first reason: ' if len(failed) > 1 else ''}{failures[failed[0, 'series']]}"
+        f"{'The first reason: ' if len(failed) > 1 else ''}{failed[0, 'reason']}"
     )
 
 
@@ -129,7 +144,7 @@ def _unassessed(bulletin: Bulletin) -> str:
     lacking = bulletin.ranking.filter(pl.col("status").is_in([NO_HISTORY, NO_THRESHOLD]))
     if lacking.is_empty():
         return ""
-    why = "Too few years of history for a" if bulletin.rule.uses_history else "There is no"
+    why = "Insufficient history for a" if bulletin.rule.uses_history else "There is no"
     if bulletin.has_thresholds:
         return f"{why} threshold, so the risk is unknown: {_names(lacking)}."
     return f"{why} threshold, so no alerts can be raised. The ranking is by trend instead."

@@ -1,6 +1,7 @@
 """Matching a hub's targets, locations and dates to a panel's."""
 
 import datetime as dt
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
@@ -102,6 +103,14 @@ def hub_steps(task: Task, panel: Panel) -> dict[int, int]:
     if not steps:
         raise InputError(f"'{task.about.target_id}' has no horizon after {panel.last_date}.")
     return steps
+
+
+def check_required(task: Task, given: Mapping[str, Collection[object]]) -> None:
+    for name, values in given.items():
+        if lacking := [each for each in task.required.get(name, ()) if each not in values]:
+            raise InputError(
+                f"The hub requires a forecast for the {name} {some(lacking)}; the data gives none."
+            )
 
 
 def season_dates(tasks: list[Task], panel: Panel) -> list[dt.date]:

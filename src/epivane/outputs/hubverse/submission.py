@@ -15,6 +15,7 @@ from epivane.core.panel import Panel
 from epivane.outputs.hubverse import targets
 from epivane.outputs.hubverse.matching import (
     END_DATES,
+    check_required,
     hub_places,
     hub_steps,
     main_task,
@@ -61,18 +62,18 @@ class Submission:
                     notes.append(f"The hub file has no '{task.about.target_id}': {why}.")
                 else:
                     derived.append(task)
-        return cls(main, derived, season, hub_steps(main, panel), places, name, notes)
-
-    @property
-    def horizon(self) -> int:
-        return max(self.steps.values())
+        steps = hub_steps(main, panel)
+        check_required(main, {"location": places.values(), "horizon": steps})
+        return cls(main, derived, season, steps, places, name, notes)
 
     def file_name(self, model: str) -> str:
         name = self.name or f"epivane-{re.sub('[^A-Za-z0-9]', '_', model)}"
         return f"{self.main.reference}-{name}.csv"
 
     def table(self, forecast: Forecast, longer: Callable[[int], Forecast]) -> pl.DataFrame:
-        """`longer` forecasts further ahead, which a season's peak needs."""
+        """`longer` forecasts further ahead, if the hub's horizons or its season's peak need it."""
+        if forecast.horizon < max(self.steps.values()):
+            forecast = longer(max(self.steps.values()))
         panel, through_season = forecast.panel, forecast
         if any(not task.about.is_step_ahead for task in self.derived):
             remaining = panel.calendar.index(self.season[-1]) - panel.n_periods + 1

@@ -73,6 +73,7 @@ class Task:
 
     about: About
     ids: dict[str, list[Any]]
+    required: dict[str, list[Value]]
     outputs: dict[str, Output]
     round_column: str
     reference: dt.date
@@ -103,9 +104,10 @@ def _tasks(each: Round) -> list[Task]:
     found = []
     for task in each.model_tasks:
         ids = {name: allowed.values for name, allowed in task.task_ids.items()}
+        required = {name: allowed.required or [] for name, allowed in task.task_ids.items()}
         dates = [dt.date.fromisoformat(str(date)) for date in ids[each.round_id]]
         found += [
-            Task(about, ids, task.output_type, each.round_id, date)
+            Task(about, ids, required, task.output_type, each.round_id, date)
             for about in task.target_metadata
             for date in dates
         ]

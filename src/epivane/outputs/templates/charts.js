@@ -48,6 +48,13 @@ function whenNeeded(element, draw) {
   addEventListener("beforeprint", once);
 }
 
+for (const event of ["beforeprint", "afterprint"]) {
+  addEventListener(event, () => {
+    document.body.classList.toggle("printing", event === "beforeprint");
+    dispatchEvent(new Event("resize"));
+  });
+}
+
 for (const figure of document.querySelectorAll(".chart:has(script)")) whenNeeded(figure, () => drawEmbedded(figure));
 
 document.addEventListener("click", ({ target }) => {

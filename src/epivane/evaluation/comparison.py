@@ -1,0 +1,180 @@
+"""Several models' back-tests on the same data, and every table that can be made of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from epivane.core.errors import SettingError, unknown
+from epivane.core.forecast import Forecast
+from epivane.core.model import Tables
+from epivane.core.panel import Panel
+from epivane.core.workers import Jobs, workers
+from epivane.evaluation import predictions, ranking, sensitivity
+from epivane.evaluation.design import Design
+from epivane.evaluation.differences import differences, order
+from epivane.evaluation.explanations import Question, can_explain, explanations
+from epivane.evaluation.metrics import Scoring, rankable
+from epivane.evaluation.scoresheet import Along, Scoresheet
+from epivane.evaluation.trials import Trial
+from epivane.evaluation.verdict import Verdict, verdict
+
+_ALONG: tuple[Along, ...] = ("horizon", "origin")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """Scores cover the forecasts that every ranked model made. Tables are made when first used."""
+
+    panel: Panel
+    design: Design
+    scoring: Scoring
+    trials: tuple[Trial, ...]
+    seed: int = 0
+    jobs: Jobs = None
+    checkpoints: Path | None = None
+
+    @cached_property
+    def sheets(self) -> dict[str, Scoresheet]:
+        """By target."""
+        return {
+            target.name: Scoresheet.of(self.trials, kind, self.scoring)
+            for kind, target in enumerate(self.panel.targets)
+        }
+
+    @cached_property
+    def ranking(self) -> pl.DataFrame:
+        """A row for each target, model and training window, from the best, with every score."""
+        return self._stacked(lambda sheet: ranking.ranking(sheet, self.trials, self.seed))
+
+    @cached_property
+    def verdicts(self) -> list[Verdict]:
+        """For each target, what the ranking shows, in words."""
+        return [
+            verdict(sheet, self.ranking.filter(target=name), self.trials)
+            for name, sheet in self.sheets.items()
+        ]
+
+    @cached_property
+    def predictions(self) -> pl.DataFrame:
+        """Every forecast that a model made itself, beside what was observed."""
+        return pl.concat(predictions.table(trial, self.sheets) for trial in self.trials)
+
+    @cached_property
+    def failures(self) -> pl.DataFrame:
+        """Each forecast that a model could not make, with the reason."""
+        flat = next(iter(self.sheets.values()))
+        return predictions.failures(self.trials, flat.trials[flat.baseline])
+
+    @property
+    def extremes(self) -> pl.DataFrame:
+        """The best and the worst model on each score."""
+        return self._stacked(ranking.extremes)
+
+    @property
+    def sensitivity(self) -> pl.DataFrame:
+        """How each model's rank by WSM fares under all other weights."""
+        return self._stacked(sensitivity.sensitivity)
+
+    @property
+    def windows(self) -> list[str]:
+        return list(dict.fromkeys(trial.entry.window for trial in self.trials))
+
+    def scores(self, *by: Literal["location", "horizon", "origin"]) -> pl.DataFrame:
+        """Every score for each model, and by location, and by horizon or origin, as asked."""
+        for name in by:
+            if name not in ("location", *_ALONG):
+                raise SettingError(unknown("grouping", name, ("location", *_ALONG)))
+        along = [name for name in _ALONG if name in by]
+        if len(along) > 1:
+            raise SettingError("Group by horizon or by origin; `predictions` has both.")
+        return self._stacked(lambda sheet: sheet.table("location" in by, *along))
+
+    def significance(self, score: str | None = None) -> pl.DataFrame:
+        """A score's intervals, and tests of each model against the flat forecast and the best."""
+        name = rankable(score or self.scoring.rank_by)
+        return self._stacked(lambda sheet: differences(sheet, name, self.seed))
+
+    def league(
+        self,
+        by: Literal["location", "window"] = "location",
+        score: str | None = None,
+        target: str | None = None,
+    ) -> pl.DataFrame:
+        """One score, with a column for each model and the rows Average and Difference.
+
+        By location, a model has its best training window.
+        """
+        if by not in ("location", "window"):
+            raise SettingError(unknown("grouping", by, ("location", "window")))
+        name, sheet = rankable(score or self.scoring.rank_by), self.sheet(target)
+        scores = sheet.table(by_location=by == "location")
+        if by == "location":
+            best = sheet.labels(self.leaders(sheet.target))
+            scores = best.join(scores, best.columns, maintain_order="left_right")
+        return ranking.league(scores, by, name, highest_wins=name == "r2")
+
+    def sheet(self, target: str | None = None) -> Scoresheet:
+        """A target's scoresheet; by default the first's."""
+        if target is not None and target not in self.sheets:
+            raise SettingError(unknown("target", target, self.sheets))
+        return self.sheets[target or self.panel.targets[0].name]
+
+    def leaders(self, target: str | None = None) -> list[Trial]:
+        """The ranked models from the best, each with its best training window."""
+        sheet, best = self.sheet(target), dict[str, Trial]()
+        for at in order(sheet, self.scoring.rank_by):
+            best.setdefault(sheet.trials[at].entry.label, sheet.trials[at])
+        return list(best.values())
+
+    @cached_property
+    def forecasts(self) -> dict[str, Forecast]:
+        """For each target, its best model's forecast beyond the data, made as in the back-test."""
+        winners = {name: self.leaders(name)[0] for name in self.sheets}
+        with workers(self.jobs):
+            made = {
+                name: predictions.beyond(trial, self.panel, self.design.horizon, self.seed)
+                for name, trial in {trial.name: trial for trial in winners.values()}.items()
+            }
+        return {
+            target: _of_target(made[trial.name], kind)
+            for kind, (target, trial) in enumerate(winners.items())
+        }
+
+    @property
+    def forecast(self) -> pl.DataFrame:
+        """The best model's forecast of each target, with its 50% and 95% intervals."""
+        return pl.concat(forecast.table() for forecast in self.forecasts.values())
+
+    @cached_property
+    def explanations(self) -> dict[str, Tables]:
+        """By model: what it fits to the latest data, at the six busiest locations."""
+        questions = {}
+        for entry in (trial.entry for trial in self.leaders() if can_explain(trial.entry.model)):
+            panel = predictions.latest(entry, self.panel)
+            questions[entry.label] = Question(entry.model, panel, self.design.horizon, self.seed)
+        with workers(self.jobs):
+            answers = explanations(list(questions.values()), self.checkpoints)
+        return dict(zip(questions, answers, strict=True))
+
+    def _stacked(self, table: Callable[[Scoresheet], pl.DataFrame]) -> pl.DataFrame:
+        return pl.concat(map(table, self.sheets.values()), how="vertical_relaxed")
+
+
+def _of_target(forecast: Forecast, kind: int) -> Forecast:
+    rows = np.arange(kind, forecast.panel.n_series, len(forecast.panel.targets))
+    return replace(
+        forecast,
+        panel=forecast.panel.take(targets=[kind]),
+        point=forecast.point[rows],
+        grid=forecast.grid[rows],
+        failures={
+            at: forecast.failures[row]
+            for at, row in enumerate(rows.tolist())
+            if row in forecast.failures
+        },
+    )

@@ -1,0 +1,171 @@
+"""The design of a comparison: which forecasts are made, and from how much data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
+
+import numpy as np
+
+from epivane.core.errors import InputError, SettingError, unknown
+from epivane.core.model import MAX_HORIZON, Model, check_horizon
+from epivane.core.panel import Panel
+from epivane.core.periods import Period
+from epivane.core.replay import Protocol, Scale, rolling_origins
+from epivane.evaluation.trials import BASELINE, Entry
+
+ProtocolName = Literal["rolling", "holdout", "walk-forward"]
+
+ALL = "all"
+"""The training window that holds everything before the origin."""
+
+ORIGINS = 20
+_RATIO = 0.75
+_REFIT_EVERY = 5
+_FEWEST_TRAINING_PERIODS = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Design:
+    """The options of `epivane.compare` that decide its back-tests."""
+
+    protocol: ProtocolName
+    horizon: int
+    ratio: float | str | None = None
+    origins: int | None = None
+    step: int | None = None
+    windows: tuple[str, ...] = (ALL,)
+    refit_every: int | None = None
+    update: bool = True
+    fit_once: tuple[str, ...] = ()
+    scale: Scale = "incident"
+    fit_totals: bool = False
+    known_covariates: bool = False
+
+    def __post_init__(self) -> None:
+        check_horizon(self.horizon)
+        for kind, given, valid in (
+            ("protocol", self.protocol, ProtocolName),
+            ("scale", self.scale, Scale),
+        ):
+            if given not in get_args(valid):
+                raise SettingError(unknown(kind, str(given), get_args(valid)))
+        for option in ("origins", "step", "refit_every"):
+            value = getattr(self, option)
+            if value is not None and value < 1:
+                raise SettingError(f"--{option.replace('_', '-')} must be at least 1, not {value}.")
+        if self.protocol != "rolling" and (self.origins or self.step):
+            raise SettingError(
+                f"--origins and --step are for the rolling protocol. In a {self.protocol} test, "
+                "--ratio says where the test begins."
+            )
+        if self.fit_totals and self.scale != "cumulative":
+            raise SettingError("--fit-totals needs --scale cumulative.")
+
+    def entries(self, models: Mapping[str, Model], panel: Panel) -> list[Entry]:
+        """Every model with every training window."""
+        for label in self.fit_once:
+            if label not in models:
+                raise SettingError(unknown("model to fit once", label, models))
+        entries = []
+        for label, model in models.items():
+            for window, protocol in self._protocols(panel).items():
+                if label in self.fit_once:
+                    protocol = replace(protocol, refit_every=None, update=False)
+                if label == BASELINE:
+                    # A total that never grows again would be too easy a baseline to beat.
+                    protocol = replace(protocol, fit_totals=False)
+                entries.append(Entry(label, window, model, protocol))
+        return entries
+
+    def _protocols(self, panel: Panel) -> dict[str, Protocol]:
+        """One for each training window, from the shortest. All test the same periods."""
+        horizon, origins = self._forecasts(panel)
+        lengths = {_window(panel.calendar.period, given): given for given in self.windows}
+        return {
+            ALL if length is None else lengths[length]: Protocol(
+                horizon=horizon,
+                origins=origins,
+                window=length,
+                refit_every=self.refit_every
+                or (_REFIT_EVERY if len(origins) > _REFIT_EVERY else 1),
+                update=self.update,
+                scale=self.scale,
+                fit_totals=self.fit_totals,
+                known_covariates=self.known_covariates,
+            )
+            for length in sorted(lengths or [None], key=lambda length: length or np.inf)
+        }
+
+    def _forecasts(self, panel: Panel) -> tuple[int, tuple[int, ...]]:
+        """The horizon and the origins of the back-test."""
+        end = panel.n_periods
+        if end <= _FEWEST_TRAINING_PERIODS:
+            raise InputError(
+                f"A back-test needs at least {_FEWEST_TRAINING_PERIODS + 1} "
+                f"{panel.calendar.period}s from the first case on, and there are {end}."
+            )
+        if self.protocol == "rolling" and self.ratio is None:
+            count = self.origins or ORIGINS
+            return self.horizon, rolling_origins(panel, self.horizon, count, self.step)
+        first = _training_periods(panel, _RATIO if self.ratio is None else self.ratio) - 1
+        if self.protocol == "walk-forward":
+            return 1, tuple(range(first, end - 1))
+        if self.protocol == "rolling":
+            return self.horizon, tuple(range(first, end - 1, self.step or self.horizon))[
+                : self.origins
+            ]
+        if end - 1 - first > MAX_HORIZON:
+            raise SettingError(
+                f"That holds out {end - 1 - first:,} {panel.calendar.period}s, and a forecast "
+                f"reaches at most {MAX_HORIZON:,}. Raise --ratio, or use --protocol rolling."
+            )
+        return end - 1 - first, (first,)
+
+
+def since_first_case(panel: Panel, keep_caseless: bool = False) -> Panel:
+    """With each location's zeros before its first case made missing.
+
+    A back-test cannot keep the locations that never have a case: no origin could know which.
+    """
+    started = np.maximum.accumulate((panel.cube > 0).any(1, keepdims=True), axis=2)
+    if not started.any():
+        raise InputError("The data holds no cases, so there is nothing to compare models on.")
+    kept = started | (keep_caseless & ~started[..., -1:])
+    values = np.where(kept, panel.cube, np.nan).reshape(panel.values.shape)
+    return panel.with_values(values).since(int(started.any((0, 1)).argmax()))
+
+
+def _training_periods(panel: Panel, ratio: float | str) -> int:
+    total, period = panel.n_periods, panel.calendar.period
+    try:
+        share = float(ratio)
+    except ValueError:
+        share = np.nan
+    if 0 < share < 1:
+        # Rounded first, since 0.29 × 100 is a hair under 29.
+        count = int(round(share * total, 6))
+    elif np.isnan(share) or (share > 1 and share.is_integer()):
+        count = total - period.span(str(ratio).removesuffix(".0"))
+    else:
+        raise SettingError(
+            f"--ratio cannot be {ratio}. Give the share to train on, such as 0.75, or the length "
+            "to test on, such as 4w."
+        )
+    if not _FEWEST_TRAINING_PERIODS <= count < total:
+        raise SettingError(
+            f"--ratio {ratio} leaves {max(count, 0):,} of the {total:,} {period}s to train on. "
+            f"At least {_FEWEST_TRAINING_PERIODS} are needed, and 1 to test on."
+        )
+    return count
+
+
+def _window(period: Period, given: str) -> int | None:
+    if given.lower() in (ALL, "full"):
+        return None
+    length = period.span(given)
+    if length < _FEWEST_TRAINING_PERIODS:
+        raise SettingError(
+            f"A training window needs at least {_FEWEST_TRAINING_PERIODS} {period}s, "
+            f"and '{given}' is {length}."
+        )
+    return length

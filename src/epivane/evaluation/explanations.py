@@ -1,0 +1,61 @@
+"""What each model fitted to the latest data, for the locations that a report shows."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from epivane.core.errors import reason
+from epivane.core.local import LocalModel
+from epivane.core.model import Model, Tables
+from epivane.core.panel import Panel
+from epivane.core.workers import WorkerLostError
+from epivane.evaluation.checkpoints import FAILED, content, resumed
+from epivane.models.registry import spec
+
+SHOWN_LOCATIONS = 6
+
+
+class Question(NamedTuple):
+    """A model to fit to a panel and explain."""
+
+    model: Model
+    panel: Panel
+    horizon: int
+    seed: int
+
+
+def busiest(panel: Panel, count: int = SHOWN_LOCATIONS) -> list[int]:
+    """The positions of the locations with the largest totals, in the panel's order."""
+    totals = np.nansum(panel.cube, axis=(1, 2))
+    return sorted(np.argsort(-totals, kind="stable")[:count].tolist())
+
+
+def explanations(questions: Sequence[Question], checkpoints: Path | None = None) -> list[Tables]:
+    """Each model's own tables. One that fails has a table `failed`, with the reason."""
+    return resumed(checkpoints, _answer, questions, _key, "Explaining the models")
+
+
+def can_explain(model: Model) -> bool:
+    """Whether there is anything to be had from fitting it again."""
+    return type(model).explain is not Model.explain and not model.instant
+
+
+def _key(question: Question) -> object:
+    model, panel, *rest = question
+    return "explanation", spec(model), content(panel), rest
+
+
+def _answer(question: Question) -> Tables:
+    model, panel, horizon, seed = question
+    shown = panel.take(busiest(panel))
+    try:
+        # A pooled model learns from every location, so it must be fitted to them all.
+        fitted = model.fit(shown if isinstance(model, LocalModel) else panel, horizon, seed)
+        return fitted.explain(shown)
+    except WorkerLostError:
+        raise
+    except Exception as error:  # The ranking stands without an explanation.
+        return {FAILED: pl.DataFrame({"reason": [reason(error)]})}

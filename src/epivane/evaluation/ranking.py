@@ -1,0 +1,80 @@
+"""Rankings: of all the models on one score, and of the best and worst on each."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from epivane.evaluation.differences import differences, order
+from epivane.evaluation.metrics import TITLES
+from epivane.evaluation.scoresheet import Scoresheet
+from epivane.evaluation.trials import Trial
+
+KEYS = ("target", "model", "window")
+AVERAGE, DIFFERENCE = "Average", "Difference"
+_EVIDENCE = ("relative", "relative_lower", "relative_upper", "p_flat", "p_best", "effect_size")
+
+
+def ranking(sheet: Scoresheet, trials: Sequence[Trial], seed: int) -> pl.DataFrame:
+    """From the best. A model that failed too often to be ranked comes last, without scores."""
+    score = sheet.scoring.rank_by
+    loss = pl.Series(sheet.loss(score), nan_to_null=True)
+    evidence = differences(sheet, score, seed).select(*KEYS, *_EVIDENCE)
+    ranked = evidence.with_columns(rank=loss.rank("min").cast(pl.Int64))[order(sheet, score)]
+    scored = ranked.join(sheet.table().drop("relative"), KEYS, "left", maintain_order="left")
+    everyone = sheet.labels(trials).with_columns(
+        failed=pl.Series([_failed(sheet, trial) for trial in trials]),
+        in_training_range=pl.Series([in_training_range(trial) for trial in trials]),
+    )
+    table = scored.join(everyone, KEYS, "full", coalesce=True, maintain_order="left_right")
+    first = ["target", "rank", "model", "window", score]
+    return table.select(*first, pl.exclude(first))
+
+
+def in_training_range(trial: Trial) -> bool:
+    """Whether the model was trained beforehand on data that reaches into this back-test."""
+    until, past = trial.entry.model.trained_until, trial.backtest
+    return until is not None and past.panel.calendar.date(past.protocol.origins[0] + 1) <= until
+
+
+def extremes(sheet: Scoresheet) -> pl.DataFrame:
+    """The best and the worst model on each score."""
+    rows = []
+    for score in TITLES:
+        values, (best, *others) = sheet.score(score), order(sheet, score)
+        worst = others[-1] if others else best
+        if np.isfinite(values[best]):
+            names = sheet.trials[best].name, sheet.trials[worst].name
+            rows.append((sheet.target, score, names[0], values[best], names[1], values[worst]))
+    schema = ["target", "score", "best", "best_value", "worst", "worst_value"]
+    return pl.DataFrame(rows, schema=schema, orient="row")
+
+
+def league(scores: pl.DataFrame, by: str, column: str, highest_wins: bool = False) -> pl.DataFrame:
+    """A row for each value of `by` and a column for each model, with the best and worst of a row.
+
+    The last two rows are each model's average, and the difference of its worst and best rows.
+    """
+    wide = scores.pivot("model", index=by, values=column).with_columns(pl.col(by).cast(pl.String))
+    models = wide.drop(by)
+    summary = [models.mean(), models.max() - models.min()]
+    labels = pl.Series(by, [AVERAGE, DIFFERENCE])
+    table = pl.concat([wide, pl.concat(summary).insert_column(0, labels)])
+    values = table.drop(by).to_numpy().astype(float)
+    # A small difference is good whichever way the score runs.
+    values[:-1] *= -1 if highest_wins else 1
+    names = pl.Series([*models.columns, None])
+    known = ~np.isnan(values).all(1)
+    best = np.nan_to_num(values, nan=np.inf).argmin(1)
+    worst = np.nan_to_num(values, nan=-np.inf).argmax(1)
+    return table.with_columns(
+        best=names.gather(np.where(known, best, -1)), worst=names.gather(np.where(known, worst, -1))
+    )
+
+
+def _failed(sheet: Scoresheet, trial: Trial) -> int:
+    """Forecasts that the flat model could make and this one could not."""
+    targets = [target.name for target in trial.backtest.panel.targets]
+    rows = slice(targets.index(sheet.target), None, len(targets))
+    possible = sheet.trials[sheet.baseline].backtest.scorable
+    return int((possible & ~trial.backtest.scorable)[:, rows].sum())

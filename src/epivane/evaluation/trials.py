@@ -1,0 +1,145 @@
+"""Back-tests of several models and training windows, spread over the workers together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from epivane.core.errors import ModelError
+from epivane.core.local import LocalModel
+from epivane.core.model import Fitted, Model, Prediction, State, Tables
+from epivane.core.panel import Panel
+from epivane.core.quantiles import LEVELS
+from epivane.core.replay import Backtest, Protocol, replay
+from epivane.evaluation.checkpoints import FAILED, content, resumed
+from epivane.models.registry import spec
+
+BASELINE = "flat"
+# With this many series and one fit, sharing out the series keeps the workers busier.
+_MANY_SERIES = 16
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unavailable(Model):
+    """Takes the place of a model that cannot be imported, so that it fails like any other."""
+
+    name = "unavailable"
+    instant = True
+
+    why: str = ""
+
+    def learn(self, panel: Panel, horizon: int, seed: int) -> State:
+        raise ModelError(self.why)
+
+    def predict(self, fitted: Fitted, panel: Panel) -> Prediction:
+        raise ModelError(self.why)
+
+
+class Entry(NamedTuple):
+    """A model under its label, with one training window."""
+
+    label: str
+    window: str
+    model: Model
+    protocol: Protocol
+
+
+class Trial(NamedTuple):
+    """An entry and its back-test. `name` also gives the window, if there are several."""
+
+    name: str
+    entry: Entry
+    backtest: Backtest
+
+
+class _Block(NamedTuple):
+    """The origins that one fit serves."""
+
+    model: Model
+    panel: Panel
+    protocol: Protocol
+    seed: int
+
+
+def run_trials(
+    entries: Sequence[Entry], panel: Panel, seed: int, checkpoints: Path | None = None
+) -> list[Trial]:
+    """Replay every entry. The result is that of `replay` on each, whatever the workers."""
+    shared_out = [entry for entry in entries if not _runs_here(entry, panel)]
+    blocks = [(entry, block) for entry in shared_out for block in _blocks(entry, panel, seed)]
+    # The longest tasks go first, so that no worker is left with one at the end.
+    blocks.sort(key=lambda pair: (isinstance(pair[0].model, LocalModel), pair[0].model.name))
+    done = resumed(checkpoints, _run, [block for _, block in blocks], _key, "Back-testing")
+    several = len({entry.window for entry in entries}) > 1
+    trials = []
+    for entry in entries:
+        parts = [part for (owner, _), part in zip(blocks, done, strict=True) if owner is entry]
+        if not parts:
+            whole = _Block(entry.model, panel, entry.protocol, seed)
+            folder = None if entry.model.instant else checkpoints
+            parts = resumed(folder, _run, [whole], _key, f"Back-testing {entry.label}")
+        name = f"{entry.label} ({entry.window})" if several else entry.label
+        trials.append(Trial(name, entry, _joined(entry, panel, parts)))
+    return trials
+
+
+def _runs_here(entry: Entry, panel: Panel) -> bool:
+    if entry.model.instant:
+        return True
+    one_fit = entry.protocol.refit_every is None or len(entry.protocol.origins) == 1
+    return one_fit and isinstance(entry.model, LocalModel) and panel.n_series >= _MANY_SERIES
+
+
+def _blocks(entry: Entry, panel: Panel, seed: int) -> list[_Block]:
+    origins = entry.protocol.origins
+    size = entry.protocol.refit_every or len(origins)
+    return [
+        _Block(entry.model, panel, replace(entry.protocol, origins=origins[at : at + size]), seed)
+        for at in range(0, len(origins), size)
+    ]
+
+
+def _key(block: _Block) -> object:
+    return "back-test", spec(block.model), content(block.panel), block.protocol, block.seed
+
+
+def _run(block: _Block) -> Tables:
+    """A back-test as tables, which travel and store without the panel."""
+    past = replay(*block)
+    failures = pl.DataFrame(
+        [(block.protocol.origins[at], row, why) for (at, row), why in past.failures.items()],
+        schema={"origin": pl.Int64, "row": pl.Int64, "reason": pl.String},
+        orient="row",
+    )
+    cells = {
+        "point": past.point.ravel(),
+        "observed": past.observed.ravel(),
+        "grid": past.grid.reshape(-1, len(LEVELS)),
+    }
+    tables = {
+        "cells": pl.DataFrame(cells),
+        "failures": failures,
+        "time": pl.DataFrame({"seconds": [past.seconds]}),
+    }
+    return tables | {FAILED: failures} if past.failed.all() else tables
+
+
+def _joined(entry: Entry, panel: Panel, parts: Sequence[Tables]) -> Backtest:
+    cells, failures, time = (
+        pl.concat([part[name] for part in parts]) for name in ("cells", "failures", "time")
+    )
+    positions = {origin: at for at, origin in enumerate(entry.protocol.origins)}
+    shape = (len(positions), panel.n_series, entry.protocol.horizon)
+    return Backtest(
+        model=entry.label,
+        panel=panel,
+        protocol=entry.protocol,
+        point=cells["point"].to_numpy().reshape(shape),
+        grid=cells["grid"].to_numpy().reshape(*shape, len(LEVELS)),
+        observed=cells["observed"].to_numpy().reshape(shape),
+        failures={(positions[origin], row): why for origin, row, why in failures.iter_rows()},
+        seconds=float(np.sum(time["seconds"].to_numpy())),
+    )

@@ -1,0 +1,119 @@
+"""Charts of scores: the ranking, and how it changes with horizon, window and weights."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from epivane.evaluation.metrics import WIS_PARTS
+from epivane.evaluation.sensitivity import STEPS, WEIGHT_COLUMNS
+from epivane.outputs.charts import BLUE, INK, PALETTE, VERMILION, Chart, inline
+from epivane.outputs.comparison import marks
+from epivane.outputs.comparison.marks import category, layer, model_colour, number
+
+_TICKS = (0.001, 0.01, 0.1, 0.2, 0.3, 0.5, 0.7, 0.85, 1, 1.2, 1.5, 2, 3, 5, 10, 20, 50, 100, 1000)
+_RATIO_AXIS = {"values": list(_TICKS), "format": ".3~r", "grid": True, "labelOverlap": "greedy"}
+_WIDEST = 3
+
+
+def ranking(ranked: pl.DataFrame, labels: Sequence[str], title: str) -> Chart:
+    """Each `name`'s score as a multiple of flat's, with its interval, on a scale of ratios."""
+    shown = ranked.filter(pl.col("relative") > 0)
+    # The points set the scale; a very wide interval runs to its edge.
+    points = shown["relative"].to_numpy()
+    low, high = points.min() / _WIDEST, points.max() * _WIDEST
+    shown = shown.select(
+        "name", "model", "relative", pl.col("relative_lower", "relative_upper").clip(low, high)
+    )
+    ends = shown.select(pl.col("^relative.*$")).unpivot()["value"].drop_nulls().to_numpy()
+    domain = [float(min(ends.min(), 1)) / 1.08, float(max(ends.max(), 1)) * 1.08]
+    scale = {"type": "log", "domain": domain, "nice": False}
+    x = number(
+        "relative", "Multiple of flat's score (lower is better)", scale=scale, axis=_RATIO_AXIS
+    )
+    row = {"y": _rows(shown), "color": model_colour(labels, legend=None)}
+    span = {"x": x | {"field": "relative_lower"}, "x2": {"field": "relative_upper"}}
+    value = {"x": x, "y": row["y"], "text": {"field": "relative", "format": ".2f"}}
+    layers = [
+        marks.guide("x", 1),
+        layer("rule", row | span, strokeWidth=2.5),
+        layer("circle", row | {"x": x}, size=110, opacity=1),
+        layer("text", value, dy=-12, color=INK, fontSize=11),
+    ]
+    return marks.single(shown, title, layers, height={"step": 34})
+
+
+def lines(
+    scores: pl.DataFrame,
+    along: str,
+    score: str,
+    labels: Sequence[str],
+    titles: tuple[str, str, str],
+    log: bool = False,
+) -> Chart:
+    """A line for each model; a chart for each `panel`, if there is such a column.
+
+    `titles` are those of the chart and of its two axes.
+    """
+    title, across, up = titles
+    if scores.schema[along].is_numeric():
+        x = number(
+            along,
+            across,
+            axis={"tickMinStep": 1, "format": "d"},
+            scale={"nice": False, "zero": False},
+        )
+    else:
+        x = category(along, title=across, type="ordinal")
+    y = marks.counts(score, up) | {"scale": {"zero": False}}
+    if log:
+        y = number(score, up, scale={"type": "log", "nice": False}, axis=_RATIO_AXIS)
+    dotted = scores[along].n_unique() <= 20
+    drawn = [layer("line", {"x": x, "y": y, "color": model_colour(labels)}, point=dotted)]
+    frame = scores.select(pl.col("^panel$"), "model", along, score)
+    return (marks.panels if "panel" in frame else marks.single)(frame, title, drawn)
+
+
+def wis_parts(ranked: pl.DataFrame, title: str) -> Chart:
+    names = dict(zip(WIS_PARTS, ("wide intervals", "too high", "too low"), strict=True))
+    parts = ranked.rename(names).unpivot(list(names.values()), index="name", variable_name="part")
+    parts = parts.with_columns(order=pl.col("part").rle_id())
+    scale = {"domain": list(names.values()), "range": [PALETTE[-1], VERMILION, BLUE]}
+    encoding = {
+        "x": marks.counts("value", "WIS"),
+        "y": _rows(ranked),
+        "color": category("part", scale=scale),
+        "order": {"field": "order"},
+    }
+    return marks.single(parts, title, [layer("bar", encoding, height=16)], height={"step": 26})
+
+
+def winners(
+    reweighted: pl.DataFrame, chosen: Sequence[float], labels: Sequence[str], title: str
+) -> Chart:
+    """The triangle of all weightings, coloured by the model with the lowest WSM."""
+    first = reweighted.filter(rank=1).unique(WEIGHT_COLUMNS, keep="first", maintain_order=True)
+    half, size = 0.5 / STEPS, 315
+    scale = {"domain": [-half, 1 + half], "nice": False}
+    axis = {"grid": False, "values": [0, 0.25, 0.5, 0.75, 1], "format": ".2~f"}
+    x = number("weight_r2", "Weight of 1 − R²", scale=scale, axis=axis)
+    y = number("weight_mape", "Weight of MAPE", scale=scale, axis=axis)
+    present = [label for label in labels if label in first["model"]]
+    colour = model_colour(labels, legend={"orient": "right", "values": present})
+    ring = {"x": {"datum": chosen[0] / sum(chosen)}, "y": {"datum": chosen[1] / sum(chosen)}}
+    layers = [
+        layer(
+            "square",
+            {"x": x, "y": y, "color": colour},
+            size=(size / (STEPS + 1) - 1) ** 2,
+            opacity=1,
+        ),
+        layer("point", ring, size=260, color=INK, strokeWidth=2.5, opacity=1)
+        | {"data": {"values": [{}]}},
+    ]
+    data = inline(first.select("model", *WEIGHT_COLUMNS))
+    return Chart({"title": title, "data": data, "width": size, "height": size, "layer": layers})
+
+
+def _rows(frame: pl.DataFrame) -> dict[str, object]:
+    axis = {"labelColor": INK, "labelFontSize": 13, "labelLimit": 260}
+    return category("name", frame["name"].to_list(), axis=axis)

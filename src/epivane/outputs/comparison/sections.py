@@ -1,0 +1,166 @@
+"""What a comparison's report says, in the order in which it is read."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import polars as pl
+
+from epivane.evaluation.comparison import Comparison
+from epivane.evaluation.explanations import SHOWN_LOCATIONS
+from epivane.evaluation.metrics import TITLES
+from epivane.evaluation.sensitivity import reweighted_wsm
+from epivane.outputs.comparison import explained, fits, score_charts, summary, tables
+from epivane.outputs.comparison.report import Figure, Report, Section, Table
+
+_METHOD = (
+    "WIS, the weighted interval score, charges a forecast for wide intervals and for missing the "
+    "observation. Log WIS does so on log(1 + x), so that large and small places weigh alike.",
+    "Scores cover only the forecasts that every ranked model made.",
+    "Intervals of scores come from resampling blocks of origins. p-values are from the "
+    "Diebold–Mariano test, corrected for small samples and, by Holm's method, for the number of "
+    "models. The effect size is Hedges' g: the mean gap to flat, in standard deviations of the "
+    "gap from origin to origin.",
+    "The best of several models on one test usually does a little worse afterwards.",
+)
+
+
+def report(comparison: Comparison, explain: bool) -> Report:
+    verdicts = comparison.verdicts
+    sections = []
+    for verdict in verdicts:
+        own = list(_sections(comparison, verdict.target, explain))
+        sections += own if len(verdicts) == 1 else [_prefixed(s, verdict.target) for s in own]
+    if len(comparison.failures):
+        intro = "A failed forecast is never scored. failures.csv lists each one."
+        sections.append(Section("Failures", [intro, tables.failures(comparison)]))
+    sections.append(Section("Method", [(summary.how_models_were_fitted(comparison), *_METHOD)]))
+    if len(verdicts) == 1:
+        title, lead = verdicts[0].headline, [" ".join(verdicts[0].details)]
+    else:
+        title = f"{len(comparison.leaders())} models compared on {len(verdicts)} targets"
+        lead = [" ".join((f"{v.target}:", v.headline, *v.details)) for v in verdicts]
+    return Report(
+        subject="Comparison of models",
+        title=title.removesuffix("."),
+        lead=[*lead, summary.what_was_tested(comparison)],
+        cautions=list(dict.fromkeys(text for verdict in verdicts for text in verdict.cautions)),
+        sections=sections,
+    )
+
+
+def figures(comparison: Comparison, target: str) -> Iterator[Figure]:
+    """Those that need further fits come last, and are made only if they are reached."""
+    for section in _sections(comparison, target, explain=True):
+        yield from section.figures()
+
+
+def _sections(comparison: Comparison, target: str, explain: bool) -> Iterator[Section]:
+    if not comparison.sheet(target).common.any():
+        return
+    yield Section("Ranking", list(_ranking(comparison, target)))
+    yield Section("Back-test", list(_back_test(comparison, target)))
+    yield Section("Scores", list(_scores(comparison, target)))
+    if len(weighted := reweighted_wsm(comparison.sheet(target))):
+        yield Section("WSM's weights", list(_weights(comparison, target, weighted)))
+    yield Section("Forecast", [fits.forecast(comparison, target)])
+    if explain and (models := list(_explanations(comparison, target))):
+        intro = (
+            "Each model was fitted once more, to the latest data. The tables are in explanations/."
+        )
+        yield Section("What the models learned", [intro, *models])
+
+
+def _labels(comparison: Comparison) -> list[str]:
+    return list(dict.fromkeys(trial.entry.label for trial in comparison.trials))
+
+
+def _ranking(comparison: Comparison, target: str) -> Iterator[Table | Figure]:
+    yield tables.ranking(comparison, target)
+    ranked = tables.named(comparison, comparison.ranking.filter(target=target)).drop_nulls("rank")
+    if (ranked["relative"] > 0).any():
+        score = TITLES[comparison.scoring.rank_by].replace("R²", "1 − R²")
+        chart = score_charts.ranking(ranked, _labels(comparison), f"{score} against flat: {target}")
+        tested = ranked["relative_lower"].is_not_null().any()
+        caption = (
+            "Lines are 95% intervals, each on its own; p-values allow for the number of models."
+        )
+        yield Figure("ranking", chart, caption if tested else "")
+
+
+def _back_test(comparison: Comparison, target: str) -> Iterator[str | Figure | Section]:
+    if len(comparison.panel.locations) > SHOWN_LOCATIONS:
+        yield f"The {SHOWN_LOCATIONS} busiest locations; predictions.csv has them all."
+    predictions = list(fits.predictions(comparison, target))
+    yield from predictions[:1]
+    if predictions[1:]:
+        yield Section("The other models", predictions[1:])
+    for figure in fits.best_and_worst(comparison, target):
+        yield Section("Each model's best and worst fit", [figure])
+    yield fits.windows(comparison, target)
+
+
+def _scores(comparison: Comparison, target: str) -> Iterator[Table | Figure]:
+    sheet, score = comparison.sheet(target), comparison.scoring.rank_by
+    title, labels = TITLES[score], _labels(comparison)
+    yield tables.all_scores(comparison, target)
+    yield tables.extremes(comparison, target)
+    if len(comparison.panel.locations) > 1:
+        yield tables.league(
+            comparison.league("location", score, target), score, f"{title} by location"
+        )
+    if len(comparison.windows) > 1:
+        yield tables.league(
+            comparison.league("window", score, target), score, f"{title} by training window"
+        )
+        titles = f"{title} by training window: {target}", "Training window", title
+        yield Figure("window", score_charts.lines(sheet.table(), "window", score, labels, titles))
+    leaders = sheet.labels(comparison.leaders(target))
+    by_horizon = (
+        sheet.table(along="horizon").join(leaders, leaders.columns, "semi").drop_nulls(score)
+    )
+    if by_horizon["horizon"].n_unique() > 1:
+        ahead = f"{comparison.panel.calendar.period}s ahead".capitalize()
+        titles = f"{title} by horizon: {target}", ahead, title
+        yield Figure("horizon", score_charts.lines(by_horizon, "horizon", score, labels, titles))
+    yield tables.calibration(comparison, target)
+    ranked = tables.named(comparison, comparison.ranking.filter(target=target)).drop_nulls("wis")
+    yield Figure("wis-parts", score_charts.wis_parts(ranked, f"What WIS charges for: {target}"))
+
+
+def _weights(
+    comparison: Comparison, target: str, weighted: pl.DataFrame
+) -> Iterator[str | Table | Figure]:
+    table, weights = tables.sensitivity(comparison, target), comparison.scoring.weights
+    best = table.frame.row(0, named=True)
+    share = best["First under"]
+    yield (
+        "WSM = {:g} (1 − R²) + {:g} MAPE + {:g} NRMSE. ".format(*weights)
+        + f"By this measure {best['Model']} is first, and it stays first under "
+        + ("all other weights." if share == 1 else f"{share:.0%} of all possible weights.")
+    )
+    yield table
+    chart = score_charts.winners(weighted, weights, _labels(comparison), f"First by WSM: {target}")
+    yield Figure(
+        "sensitivity", chart, "NRMSE has the remaining weight. The ring marks the weights used."
+    )
+
+
+def _explanations(comparison: Comparison, target: str) -> Iterator[Section]:
+    for label, explanation in comparison.explanations.items():
+        if items := list(explained.items(label, explanation, target)):
+            yield Section(label, items)
+
+
+def _prefixed(section: Section, target: str) -> Section:
+    """With the target in its title and in the names of its charts."""
+
+    def within(outer: Section) -> Section:
+        items = [
+            replace(item, name=f"{target}-{item.name}")
+            if isinstance(item, Figure)
+            else (within(item) if isinstance(item, Section) else item)
+            for item in outer.items
+        ]
+        return replace(outer, items=items)
+
+    return replace(within(section), title=f"{section.title}: {target}")

@@ -1,0 +1,131 @@
+"""Charts over time: forecasts beside what happened, and the periods that trained and tested."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from epivane.core.panel import Panel
+from epivane.outputs.charts import BLUE, INK, MUTED, ORANGE, Chart, Spec
+from epivane.outputs.comparison import marks
+from epivane.outputs.comparison.marks import counts, date, layer
+
+_FORECAST = ("forecast", "lower_95", "lower_50", "upper_50", "upper_95")
+# One wild interval would otherwise flatten the observations into the axis.
+HEADROOM = 2
+CUT_OFF = "Forecasts are cut off at twice the highest observation."
+_MOST_IN_A_NARROW_PANEL = 120
+_KEY = {
+    "observed": INK,
+    "forecast": BLUE,
+    "50% interval": "#8fc1de",
+    "95% interval": "#d3e6f2",
+}
+
+
+def observations(panel: Panel, target: str, locations: Sequence[str], totals: bool) -> pl.DataFrame:
+    """`location, date, observed`, on the scale that was scored."""
+    places = {place.id: at for at, place in enumerate(panel.locations)}
+    kind = [each.name for each in panel.targets].index(target)
+    chosen = panel.take([places[name] for name in locations], [kind])
+    frame = (chosen.with_values(chosen.running_totals()) if totals else chosen).to_frame()
+    return frame.select("location", "date", observed=pl.when(pl.col("value") >= 0).then("value"))
+
+
+def fans(observed: pl.DataFrame, predicted: pl.DataFrame, title: str, columns: int = 3) -> Chart:
+    """Each `panel`'s observations, and the forecasts from each `origin` with their intervals."""
+    ceilings = observed.group_by("panel").agg(ceiling=HEADROOM * pl.max("observed") + 5)
+    cut = predicted.join(ceilings, "panel", maintain_order="left").select(
+        "panel", "date", "origin", *(pl.min_horizontal(name, "ceiling") for name in _FORECAST)
+    )
+    one_step = cut.select(pl.len() == pl.struct("panel", "origin").n_unique()).item()
+    lone = cut.select(pl.len() == pl.col("panel").n_unique()).item()
+    shared = {"x": date()} | ({} if one_step else {"detail": {"field": "origin"}})
+    forecast = [
+        *(
+            layer("rule" if lone else "area", shared | _band(width), strokeWidth=8)
+            for width in (95, 50)
+        ),
+        layer("line", shared | _line("forecast"), strokeWidth=1.8, point=lone),
+    ]
+    layers = [
+        *(_where("isValid(datum.origin)", each) for each in forecast),
+        _where(
+            "!isValid(datum.origin)",
+            layer("line", {"x": date()} | _line("observed"), strokeWidth=1),
+        ),
+    ]
+    frame = pl.concat([observed.select("panel", "date", "observed"), cut], how="diagonal_relaxed")
+    crowded = observed["date"].n_unique() > _MOST_IN_A_NARROW_PANEL
+    return marks.panels(frame, title, layers, 2 if crowded else columns, own_scales="xy")
+
+
+def rivals(
+    observed: pl.DataFrame, predicted: pl.DataFrame, title: str, labels: Sequence[str]
+) -> Chart:
+    """Each `panel`'s observations, and one line of point forecasts for each `model`."""
+    ceilings = observed.group_by("panel").agg(ceiling=HEADROOM * pl.max("observed") + 5)
+    lines = predicted.join(ceilings, "panel", maintain_order="left").select(
+        "panel",
+        "date",
+        "model",
+        value=pl.when(pl.col("forecast") <= pl.col("ceiling")).then("forecast"),
+    )
+    truth = observed.select("panel", "date", model=pl.lit("observed"), value="observed")
+    colour = marks.model_colour(labels)
+    colour["scale"] = {
+        "domain": ["observed", *labels],
+        "range": [INK, *colour["scale"]["range"]],
+    }
+    colour["legend"]["values"] = ["observed", *(name for name in labels if name in lines["model"])]
+    encoding = {
+        "x": date(),
+        "y": counts("value") | {"scale": {"zero": False}},
+        "color": colour,
+        "size": {"condition": {"test": "datum.model == 'observed'", "value": 2.2}, "value": 1.3},
+    }
+    frame = pl.concat([truth, lines], how="vertical_relaxed")
+    return marks.panels(frame, title, [layer("line", encoding)], own_scales="xy")
+
+
+def windows(observed: pl.DataFrame, spans: pl.DataFrame, title: str) -> Chart:
+    """Each `panel`'s series under a bar for each span `label, date, until`, the test's last."""
+    tested = pl.int_range(pl.len()) == pl.len() - 1
+    bars = spans.with_columns(slot=pl.int_range(pl.len()) * 13 + 7, tested=tested)
+    bars = observed.select("panel").unique(maintain_order=True).join(bars, how="cross")
+    across = {"x": date(ticks=5), "x2": {"field": "until"}}
+    slot = {"y": {"field": "slot", "type": "quantitative", "scale": None, "axis": None}}
+    text = {"x": date("until", 5), "text": {"field": "label"}, **slot}
+    room, height = 13 * len(spans) + 4, 130
+    series = counts("observed") | {"scale": {"range": [height + room, room]}}
+    layers = [
+        _where("datum.tested", layer("rect", across, color=ORANGE, opacity=0.16)),
+        _where(
+            "!isValid(datum.slot)",
+            layer("line", {"x": date(ticks=5), "y": series}, color=INK, strokeWidth=0.8),
+        ),
+        _where("datum.tested === false", layer("rule", across | slot, color=BLUE, strokeWidth=3)),
+        _where("datum.tested", layer("rule", across | slot, color=ORANGE, strokeWidth=3)),
+        _where(
+            "isValid(datum.slot)", layer("text", text, color=MUTED, align="left", dx=4, fontSize=11)
+        ),
+    ]
+    frame = pl.concat([observed.select("panel", "date", "observed"), bars], how="diagonal_relaxed")
+    return marks.panels(frame, title, layers, columns=2, height=height + room)
+
+
+def _keyed(name: str) -> Spec:
+    scale = {"domain": list(_KEY), "range": list(_KEY.values())}
+    return {"color": {"datum": name, "scale": scale, "legend": {"symbolType": "square"}}}
+
+
+def _band(width: int) -> Spec:
+    bounds = {"y": counts(f"lower_{width}"), "y2": {"field": f"upper_{width}"}}
+    return bounds | _keyed(f"{width}% interval")
+
+
+def _line(name: str) -> Spec:
+    return {"y": counts(name)} | _keyed(name)
+
+
+def _where(test: str, drawn: Spec) -> Spec:
+    return drawn | {"transform": [{"filter": test}]}

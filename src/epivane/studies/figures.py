@@ -1,0 +1,68 @@
+"""The figures that the studies share, drawn from their results."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+
+from epivane.core.model import Tables
+from epivane.outputs.comparison import model_charts, series_charts
+from epivane.outputs.comparison.report import Figure
+from epivane.studies.results import Results, matching
+
+
+def rivals(
+    results: Results, name: str, title: str, panel: str, *filters: pl.Expr, **where: Any
+) -> Figure:
+    """The models' point forecasts, in a chart for each `panel`, such as `"{location}"`."""
+    made = _panelled(matching(results.predictions, *filters, **where), panel)
+    chart = series_charts.rivals(_observed(made), made, title, results.models)
+    return Figure(name, chart, "A line breaks off above twice the highest observation.")
+
+
+def fans(results: Results, name: str, title: str, panel: str, **where: Any) -> list[Figure]:
+    """Forecasts with their intervals, if there are any. Each `panel` must hold one model's."""
+    return _fans(_panelled(matching(results.predictions, **where), panel), name, title, 3)
+
+
+def best_and_worst(
+    results: Results, score: str, models: Sequence[str], **where: Any
+) -> list[Figure]:
+    """Each model in the tests where it scored best and worst."""
+    parts = []
+    for model in models:
+        tests = results.scores.filter(model=model, **where).sort(score)["test"].to_list()
+        for kind, test in zip(("best", "worst"), tests[:1] + tests[-1:], strict=False):
+            made = results.predictions.filter(model=model, test=test, **where)
+            parts.append(made.with_columns(panel=pl.lit(f"{model}, {kind}: {test}")))
+    title = "Each model's best and worst fit"
+    return _fans(pl.concat(parts), "best-and-worst", title, 2) if parts else []
+
+
+def losses(curves: Sequence[tuple[str, Tables]], title: str) -> list[Figure]:
+    """The loss curves of the explained networks that have any, each under its heading."""
+    tables = [
+        explanation["loss"].with_columns(network=pl.format("{}: {}", pl.lit(heading), "network"))
+        for heading, explanation in curves
+        if "loss" in explanation
+    ]
+    return [Figure("loss", model_charts.loss(pl.concat(tables), title))] if tables else []
+
+
+def _fans(made: pl.DataFrame, name: str, title: str, columns: int) -> list[Figure]:
+    if made.is_empty():
+        return []
+    return [
+        Figure(
+            name, series_charts.fans(_observed(made), made, title, columns), series_charts.CUT_OFF
+        )
+    ]
+
+
+def _panelled(made: pl.DataFrame, panel: str) -> pl.DataFrame:
+    names = [panel.format(**row) for row in made.iter_rows(named=True)]
+    return made.with_columns(panel=pl.Series(names, dtype=pl.String))
+
+
+def _observed(made: pl.DataFrame) -> pl.DataFrame:
+    return made.select("panel", "date", "observed").unique(maintain_order=True)

@@ -1,0 +1,141 @@
+"""What every study is given: its data, its budget, and back-tests beside `flat` and `auto`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import urljoin
+
+import polars as pl
+
+import epivane
+from epivane.api.comparing import Comparison
+from epivane.core.errors import InputError
+from epivane.core.model import Model, Tables
+from epivane.core.panel import Panel
+from epivane.core.workers import Jobs, workers
+from epivane.evaluation.checkpoints import content, digest
+from epivane.evaluation.explanations import Question, explanations
+from epivane.evaluation.tuning.trials import Tuning
+from epivane.models.registry import spec
+from epivane.outputs.comparison.report import Section
+from epivane.outputs.study import Claim
+from epivane.reading.catalogue import SOURCES
+from epivane.studies.results import YARDSTICKS, Results
+
+T = TypeVar("T")
+
+TEXTBOOK_NETWORK: dict[str, Any] = {
+    "pooled": False,
+    "context": False,
+    "calendar": None,
+    "inputs": None,
+    "dense": (),
+    "dropout": 0,
+    "loss": "mse",
+    "scaling": "min-max",
+    "learning_rate": 0.001,
+    "clip": None,
+    "batch": 32,
+    "batches": None,
+    "final_epochs": 0,
+    "update_epochs": None,
+}
+"""A network as Keras builds one by default, without what epivane adds for forecasting."""
+
+TEXTBOOK_STATISTICS: dict[str, Any] = {"transform": "none", "history": 0}
+"""A statistical model of all the values as they are, not of the logs of the recent ones."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rerun:
+    """One run of a study. `locations` and `models` are those of the study that were asked for."""
+
+    data: Path | None
+    locations: Sequence[str]
+    models: Sequence[str]
+    full: bool
+    seed: int
+    jobs: Jobs
+    checkpoints: Path | None
+    comparisons: list[Comparison] = field(default_factory=list)
+
+    def budget(self, default: T, full: T) -> T:
+        return full if self.full else default
+
+    def file(self, folder: str, name: str, beside: str | None = None) -> str:
+        """In that folder of the data, or directly in it. Without data, its public address,
+        which is `beside` the files of a public source."""
+        if self.data is None:
+            if beside is None:
+                raise InputError(
+                    f"This study needs {folder}/{name}, which has no public address that epivane "
+                    "can download. Put it in a folder, and name that with --data."
+                )
+            return urljoin(SOURCES[beside].urls[0], name)
+        for path in (self.data / folder / name, self.data / name):
+            if path.is_file():
+                return str(path)
+        raise InputError(f"This study needs {self.data / folder / name}, which does not exist.")
+
+    def compare(
+        self, panel: Panel, models: Mapping[str, Model], horizon: int = 1, **design: Any
+    ) -> Comparison:
+        """Those of the models that were asked for, beside the yardsticks."""
+        chosen = {label: model for label, model in models.items() if label in self.models}
+        once = [label for label in design.pop("fit_once", ()) if label in chosen]
+        result: Comparison = epivane.compare(
+            panel,
+            chosen | {name: name for name in YARDSTICKS},
+            horizon,
+            fit_once=once,
+            from_first_case=False,
+            seed=self.seed,
+            jobs=self.jobs,
+            checkpoints=self.checkpoints,
+            **design,
+        )
+        self.comparisons.append(result)
+        return result
+
+    def tune(self, panel: Panel, model: Model, **search: Any) -> Tuning:
+        """One period ahead. Its journal is among the checkpoints."""
+        name = digest((content(panel), spec(model), search, self.seed))
+        journal = self.checkpoints and self.checkpoints / f"{name}.jsonl"
+        tuning: Tuning = epivane.tune(
+            panel, model, 1, seed=self.seed, jobs=self.jobs, journal=journal, **search
+        )
+        return tuning
+
+    def explain(self, model: Model, panels: Sequence[Panel], horizon: int = 1) -> list[Tables]:
+        """What a model fits to each panel."""
+        questions = [Question(model, panel, horizon, self.seed) for panel in panels]
+        with workers(self.jobs):
+            return explanations(questions, self.checkpoints)
+
+
+def jhu(rerun: Rerun, kind: str) -> str:
+    """JHU's global file of `confirmed`, `deaths` or `recovered`."""
+    return rerun.file("jhu_csse", f"time_series_covid19_{kind}_global.csv", beside="jhu")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Output:
+    """What a study's protocol produced. `tables` become CSV files."""
+
+    results: Results
+    sections: Sequence[Section]
+    departures: Sequence[str]
+    tables: Mapping[str, pl.DataFrame] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Study:
+    """A paper's protocol, and the judgement of its claims on a complete run."""
+
+    paper: str
+    protocol: str
+    locations: Sequence[str]
+    models: Sequence[str]
+    run: Callable[[Rerun], Output]
+    claims: Callable[[Output], Sequence[Claim]]

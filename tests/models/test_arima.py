@@ -92,6 +92,13 @@ def test_an_order_too_large_for_the_data_gets_a_reason():
     assert "too few" in Arima(order=(4, 1, 4)).fit(panel, 1).forecast(panel).failures[0]
 
 
+def test_one_early_report_and_then_nothing():
+    panel = make_panel([1e6] + [0] * 29, "day")
+    forecast = Arima().fit(panel, 3).forecast(panel)
+    assert not forecast.failures
+    assert forecast.point.max() < 1
+
+
 def new_zealand(shared):
     path = shared / "studies" / "jhu_csse" / "time_series_covid19_confirmed_global.csv"
     header, *rows = csv.reader(path.read_text(encoding="utf-8").splitlines())

@@ -34,6 +34,15 @@ def test_the_season_is_kept_on_later_data_that_has_lost_its_start(name, period, 
     np.testing.assert_allclose(forecast.point[0], truth[218:], rtol=0.12)
 
 
+@pytest.mark.parametrize("name", ["arima", "holt-winters", "linear"])
+def test_years_of_days_have_both_seasons(name):
+    days = np.arange(1190)
+    truth = 200 * np.exp(np.sin(2 * np.pi * days / 365.25) - 0.5 * (days % 7 == 0))
+    panel = make_panel((truth * np.exp(0.02 * noise(1190)))[:1100], "day")
+    forecast = create(name, history=0).fit(panel, 90).forecast(panel)
+    np.testing.assert_allclose(forecast.point[0], truth[1100:], rtol=0.1)
+
+
 @pytest.mark.parametrize("name", WITH_COVARIATES)
 @pytest.mark.parametrize("lead", [0, 3])
 def test_a_covariate_is_used_as_far_ahead_as_it_is_known(name, lead):

@@ -41,7 +41,7 @@ def test_a_range_gives_each_whole_number_an_equal_share():
 def test_the_default_space_leaves_out_what_the_user_set():
     space = dimensions(epivane.model("xgboost", depth=2, prepare="spikes"), None)
     assert "depth" not in space
-    assert space["trees"] == Range(30, 400, log=True, whole=True)
+    assert space["trees"] == Range(20, 300, log=True, whole=True)
 
 
 def test_a_tuple_is_a_range_and_a_list_is_choices():

@@ -116,10 +116,10 @@ def test_a_series_that_the_untuned_model_cannot_forecast_is_left_out():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"metric": "r3"}, "one of log_wis"),
+        ({"metric": "r3"}, "Choose from: log_wis"),
         ({"badgers": 1}, "at least 2"),
-        ({"ratio": "9y"}, "leaves nothing"),
-        ({"panel": PANEL.until(1)}, "too few"),
+        ({"ratio": "9y"}, "to train on"),
+        ({"panel": PANEL.until(1)}, "at least"),
     ],
 )
 def test_bad_options_are_explained(options, message):

@@ -7,13 +7,12 @@ from pathlib import Path
 
 from epivane import __version__
 from epivane.api.reading import read
-from epivane.core.model import check_horizon
 from epivane.core.workers import Jobs, workers
 from epivane.evaluation.tuning.journal import open_journal
 from epivane.evaluation.tuning.search import Method, Search
 from epivane.evaluation.tuning.space import Space, dimensions
 from epivane.evaluation.tuning.trials import Tuning, run_search
-from epivane.evaluation.tuning.validation import Metric, Validation
+from epivane.evaluation.tuning.validation import Validation
 from epivane.models import registry
 from epivane.models.registry import ModelLike
 from epivane.outputs.run_file import fingerprint
@@ -31,7 +30,7 @@ def tune(
     iterations: int = 5,
     c: float = 2.0,
     beta: float = 6.0,
-    metric: Metric = "log_wis",
+    metric: str = "log_wis",
     ratio: float | str | None = None,
     origins: int = 12,
     folds: int = 3,
@@ -55,7 +54,8 @@ def tune(
         iterations: Moves after the random start.
         c: The length of the badgers' first steps.
         beta: The strength of their digging.
-        metric: `"log_wis"`, `"wis"`, `"mae"`, `"mse"`, `"rmse"` or `"mape"`.
+        metric: Any score that `compare` ranks by, over all series together. For `"r2"`, the
+            result holds 1 − R².
         ratio: The share to train on (`0.75`) or the span to validate on (`"26w"`). By default the
             origins are a horizon apart and end with the data.
         origins: The most origins to forecast from.
@@ -72,8 +72,7 @@ def tune(
     box = dimensions(untuned, space)
     panel = read(data)
     horizon = panel.calendar.period.default_horizon if horizon is None else horizon
-    check_horizon(horizon)
-    judge = partial(validation.judge, panel, validation.protocols(panel, horizon), seed)
+    judge = partial(validation.judge, panel, validation.protocols(untuned, panel, horizon), seed)
     task = __version__, fingerprint(panel), untuned, box, search, validation, horizon, seed
     digest = sha256(repr(task).encode()).hexdigest()
     with workers(jobs), open_journal(Path(journal) if journal else None, digest) as record:

@@ -1,6 +1,6 @@
 """`epivane tune`."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -31,7 +31,7 @@ class SearchOptions:
         iterations: Moves after the random start.
         c: The length of the badgers' first steps.
         beta: The strength of their digging.
-        metric: What to minimise.
+        metric: What to minimise: log_wis, wis, rmse, mse, mae, mape, nrmse, wsm or r2 (as 1 − R²).
         ratio: The share to train on (0.75) or the span to validate on (26w). Default: origins a
             horizon apart at the end of the data.
         origins: The most origins to forecast from.
@@ -45,7 +45,7 @@ class SearchOptions:
     iterations: int = 5
     c: float = 2.0
     beta: float = 6.0
-    metric: Literal["log_wis", "wis", "mae", "mse", "rmse", "mape"] = "log_wis"
+    metric: str = "log_wis"
     ratio: Annotated[str | None, Parameter(alias="-r")] = None
     origins: int = 12
     folds: int = 3
@@ -54,41 +54,43 @@ class SearchOptions:
 
 def tune(
     files: Files = None,
-    /,
     *,
     horizon: Horizon = None,
-    out: Out = Path("epivane-tune"),
-    data: DataOptions | None = None,
-    run: RunOptions | None = None,
-    options: SearchOptions | None = None,
+    out: Out = Path("epivane-out/tune"),
+    data: DataOptions = DataOptions(),  # noqa: B008
+    run: RunOptions = RunOptions(),  # noqa: B008
+    options: SearchOptions = SearchOptions(),
 ) -> None:
     """Search a model's settings for those that best forecast the end of the data.
 
     Writes `trials.csv`, and a `run.toml` with the best settings for `epivane forecast --config`.
     After an interruption, the same command resumes.
 
-    ```
-    epivane tune cases.csv -m xgboost
-    epivane tune cases.csv -m lstm --search units=16..128 --search dropout -l 26w
-    ```
+    Examples:
+
+    `epivane tune cases.csv -m xgboost`
+
+    `epivane tune cases.csv -m lstm --search units=16..128 --search dropout -l 26w`
     """
     from epivane.outputs.folder import run_folder
     from epivane.outputs.run_file import write_run_file
     from epivane.outputs.tables import write_csv
 
-    data, run = data or DataOptions(), run or RunOptions()
+    if not files:
+        raise SettingError("Name a file to tune on, or an earlier run with --config.")
     models = run.chosen("xgboost")
     if len(models) > 1:
         raise SettingError("Tune one model at a time, such as -m xgboost.")
-    chosen = asdict(options or SearchOptions())
+    chosen = asdict(options)
     chosen["space"] = dict(map(_dimension, chosen.pop("search"))) or None
-    panel = data.read(files or [])
+    panel = data.read(files)
     result = epivane.tune(
         panel, models[0], horizon, seed=run.seed, jobs=run.jobs, journal=out / _JOURNAL, **chosen
     )
     with run_folder(out) as folder:
         write_csv(result.trials, folder / "trials.csv")
-        repeat = recorded(files, data, run, horizon=horizon)
+        # What --last kept out of the search is still wanted in a forecast.
+        repeat = recorded(files, replace(data, last=None), run, horizon=horizon)
         write_run_file(folder, "tune", repeat, [result.best], panel)
     (out / _JOURNAL).unlink(missing_ok=True)
     _summarise(result, chosen["metric"], out)

@@ -38,7 +38,7 @@ class Arima(CovariateModel, ErrorModel):
     )
     season: bool = setting(True, "Whether to add a season that was not given as an order.")
     harmonics: int = setting(
-        2, "Fourier pairs in the year of weekly or monthly data.", low=0, search=(0, 6)
+        2, "Fourier pairs in the year, once 18 months are fitted.", low=0, search=(0, 6)
     )
     drift: bool = setting(False, "Give a once-differenced model a slope.", search=(False, True))
     test: UnitRootTest = setting("kpss", "The test that chooses d.", search=("kpss", "adf"))
@@ -51,9 +51,8 @@ class Arima(CovariateModel, ErrorModel):
     def fit_series(self, series: Series) -> State:
         recipe = self.covariate_recipe(series)
         series = self.window(series, recipe)
-        yearly = self.season and series.calendar.period is not Period.DAY
         state: State = {
-            "pairs": regression.yearly_pairs(series, self.harmonics * yearly),
+            "pairs": regression.yearly_pairs(series, self.harmonics * self.season),
             "covariates": recipe,
             "differences": [0, 0],
         }

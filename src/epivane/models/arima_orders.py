@@ -145,7 +145,7 @@ def conditional_fit(values: Floats, terms: Terms, cycle: int) -> tuple[Floats, f
     coefficients: Floats = np.zeros(sum(terms))
     errors, squares, damping = values, float(values[skip:] @ values[skip:]), 0.01
     slopes = _slopes(errors, coefficients, terms, cycle)[:, skip:]
-    for _ in range(_MOST_STEPS if sum(terms) else 0):
+    for _ in range(_MOST_STEPS if sum(terms) and squares else 0):
         normal = slopes @ slopes.T
         normal += (damping * squares + 1e-12 * normal.trace()) * np.eye(len(normal))
         trial = coefficients - np.linalg.solve(normal, slopes @ errors[skip:])

@@ -37,7 +37,7 @@ class HoltWinters(ErrorModel):
     season: bool = setting(True, "Whether there is a season.")
     harmonics: int = setting(
         2,
-        "Fourier pairs in the year of weekly or monthly data; 0 smooths each period on its own.",
+        "Fourier pairs in the year; 0 smooths each week or month on its own.",
         low=0,
         search=(0, 6),
     )
@@ -45,12 +45,12 @@ class HoltWinters(ErrorModel):
     def fit_series(self, series: Series) -> State:
         series = self.recent(series)
         values, cycle = self.scaled(series.values), round(series.calendar.period.cycle)
-        waved = self.season and self.harmonics and series.calendar.period is not Period.DAY
-        pairs = regression.yearly_pairs(series, self.harmonics) if waved else 0
+        pairs = regression.yearly_pairs(series, self.harmonics * self.season)
         waves = _waves(series, pairs)[: len(values)]
         # Differencing removes the wandering level, which would otherwise bias the waves.
         slopes = np.linalg.lstsq(np.diff(waves, axis=0), np.diff(values))[0]
-        smoothed = self.season and not waved and len(values) >= _FEWEST_CYCLES * cycle
+        has_states = series.calendar.period is Period.DAY or not self.harmonics
+        smoothed = self.season and has_states and len(values) >= _FEWEST_CYCLES * cycle
         trends = ("none", "damped") if self.trend == "auto" else (self.trend,)
         fits = [_estimate(values - waves @ slopes, trend, cycle * smoothed) for trend in trends]
         return min(fits, key=lambda fit: fit["AICc"]) | {"waves": slopes}

@@ -33,9 +33,9 @@ class _Regression(CovariateModel):
         None, "Own past values to use; none for 14 days, 4 weeks, 3 months.", low=0, search=(1, 21)
     )
     trend: bool = setting(True, "Whether time itself is a regressor.", search=(False, True))
-    season: bool = setting(True, "Whether weekdays, or the time of year, are regressors.")
+    season: bool = setting(True, "Whether weekdays and the time of year are regressors.")
     harmonics: int = setting(
-        2, "Fourier pairs in the year of weekly or monthly data.", low=0, search=(0, 6)
+        2, "Fourier pairs in the year, once 18 months are fitted.", low=0, search=(0, 6)
     )
 
     @abstractmethod
@@ -53,7 +53,7 @@ class _Regression(CovariateModel):
             "lags": lags,
             "day": int(series.dates[-1].astype(int)),
             "weekdays": self.season and daily and len(values) >= 28,
-            "pairs": regression.yearly_pairs(series, self.harmonics * (self.season and not daily)),
+            "pairs": regression.yearly_pairs(series, self.harmonics * self.season),
             "covariates": recipe,
         }
         known = self._known(state, series)[lags : len(values)]

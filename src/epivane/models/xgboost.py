@@ -32,10 +32,10 @@ class XGBoost(Model):
     lags: int | None = setting(
         None, "Past values to use; none for 14 days, 8 weeks or 6 months.", low=1, search=(3, 28)
     )
-    trees: int = setting(80, "Trees for each horizon.", low=1, search=(30, 400), log=True)
+    trees: int = setting(40, "Trees for each horizon.", low=1, search=(20, 300), log=True)
     depth: int = setting(4, "The depth of a tree.", low=1, high=30, search=(2, 8))
     learning_rate: float = setting(
-        0.08, "The share of each tree that is kept.", low=1e-6, high=1, search=(0.02, 0.3), log=True
+        0.15, "The share of each tree that is kept.", low=1e-6, high=1, search=(0.02, 0.3), log=True
     )
     leaf_size: int = setting(10, "The fewest examples in a leaf.", low=1, search=(2, 100), log=True)
     subsample: float = setting(

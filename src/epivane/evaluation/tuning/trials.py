@@ -29,12 +29,13 @@ class Tuning:
 
     Attributes:
         best: The model with the best settings, which may be those it started with.
-        settings: Those of its settings that the search changed.
+        settings: Its searched settings; empty if no trial beat the untuned model.
         score: Its validation score. Being the best of many, it flatters the model.
         untuned_score: The score of the model as it was given.
         trials: `trial, iteration, score, best_so_far, status`, a column for each setting, and
-            `reason`. Trial 0 is the untuned model. The status is scored, repeated, dropped (with
-            a score estimated from the folds that it ran) or failed (with a reason).
+            `reason`. Trial 0 is the untuned model, and has nulls for its settings. The status is
+            scored, repeated, dropped (with a score estimated from the folds that it ran) or
+            failed (with a reason).
     """
 
     best: Model

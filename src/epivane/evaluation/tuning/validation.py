@@ -1,31 +1,22 @@
 """Scoring one candidate on the end of the data, a fold at a time, while it still has a chance."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import msgspec
 import numpy as np
 
-from epivane.core import scores
-from epivane.core.arrays import Floats
-from epivane.core.errors import InputError, SettingError
 from epivane.core.model import Model
 from epivane.core.panel import Panel
-from epivane.core.replay import Backtest, Protocol, replay, rolling_origins
+from epivane.core.replay import Backtest, Protocol, replay
 from epivane.core.settings import setting
+from epivane.evaluation import metrics
+from epivane.evaluation.design import Design
 from epivane.evaluation.tuning.space import parse_settings
 
-Metric = Literal["log_wis", "wis", "mae", "mse", "rmse", "mape"]
 Status = Literal["scored", "dropped", "failed"]
-
-_LOSSES: dict[str, Callable[[Backtest], Floats]] = {
-    "log_wis": lambda past: scores.log_wis(past.grid, past.observed),
-    "wis": lambda past: scores.wis(past.grid, past.observed),
-    "mae": lambda past: np.abs(past.point - past.observed),
-    "mse": lambda past: (past.point - past.observed) ** 2,
-    "mape": lambda past: np.abs(past.point / np.where(past.observed, past.observed, np.nan) - 1),
-}
+Cell = tuple[int, int]
 
 
 class Outcome(msgspec.Struct, frozen=True):
@@ -38,14 +29,14 @@ class Outcome(msgspec.Struct, frozen=True):
     status: Status
     running: tuple[float, ...] = ()
     reason: str | None = None
-    unscored: frozenset[tuple[int, int]] = frozenset()
+    unscored: frozenset[Cell] = frozenset()
 
 
 @dataclass(frozen=True, kw_only=True)
 class Validation:
     """Where and how candidates are scored."""
 
-    metric: Metric = setting("log_wis", "What to minimise.")
+    metric: str = setting("log_wis", "What to minimise.")
     ratio: float | str | None = setting(None, "The share to train on, or the span to validate on.")
     origins: int = setting(12, "The most origins to forecast from.", low=1)
     folds: int = setting(3, "Fits of each candidate, each serving a run of origins.", low=1)
@@ -53,14 +44,11 @@ class Validation:
 
     def __post_init__(self) -> None:
         parse_settings(self, "The validation")
+        object.__setattr__(self, "metric", metrics.rankable(self.metric))
 
-    def protocols(self, panel: Panel, horizon: int) -> list[Protocol]:
+    def protocols(self, model: Model, panel: Panel, horizon: int) -> list[Protocol]:
         """One for each fold. The latest comes first, since it has the most to train on."""
-        origins = self._origins(panel, horizon)
-        if not origins:
-            raise InputError(
-                f"{panel.n_periods} periods are too few to both train and validate on."
-            )
+        origins = self._origins(model, panel, horizon)
         runs = np.array_split(origins, min(self.folds, len(origins)))
         return [Protocol(horizon, tuple(run.tolist()), refit_every=None) for run in runs[::-1]]
 
@@ -74,51 +62,48 @@ class Validation:
     ) -> Outcome:
         """Score a model against the leader so far; the first, untuned one has none."""
         unscored = set(leader.unscored if leader else ())
-        losses, running, why = np.empty(0), [], None
-        for fold, protocol in enumerate(protocols):
-            past = replay(model, panel, protocol, seed)
-            for (position, row), why in past.failures.items():
+        pasts, running, why = [], [], None
+        for protocol in protocols:
+            pasts.append(replay(model, panel, protocol, seed))
+            for (position, row), why in pasts[-1].failures.items():
                 cell = protocol.origins[position], row
                 if leader and cell not in unscored:
                     return Outcome("failed", reason=why)
                 unscored.add(cell)
-            losses = np.append(losses, self._losses(past, unscored))
-            running.append(self._score(losses))
-            if leader and fold + 1 < len(protocols) and self._trails(running, leader):
+            loss = self._loss(pasts, unscored)
+            # JSON has no NaN, and a fold that cannot be scored drops nobody.
+            running.append(0.0 if np.isnan(loss) else loss)
+            if leader and len(pasts) < len(protocols) and self._trails(running, leader):
                 return Outcome("dropped", tuple(running))
-        if not len(losses):
-            return Outcome("failed", reason=why or f"No value there has a {self.metric}.")
+        if np.isnan(loss):
+            return Outcome("failed", reason=why or f"These values have no {self.metric}.")
         return Outcome("scored", tuple(running), unscored=frozenset(unscored))
 
-    def _losses(self, past: Backtest, unscored: set[tuple[int, int]]) -> Floats:
-        losses = _LOSSES["mse" if self.metric == "rmse" else self.metric](past)
+    def _loss(self, pasts: Sequence[Backtest], unscored: set[Cell]) -> float:
+        """Over the forecasts of all series together."""
+        origins = np.concatenate([past.protocol.origins for past in pasts])
+        point, grid, observed = (
+            np.concatenate([getattr(past, part) for past in pasts])
+            for part in ("point", "grid", "observed")
+        )
+        seen = ~np.isnan(observed)
         for origin, row in unscored:
-            losses[np.equal(past.protocol.origins, origin), row] = np.nan
-        return np.asarray(losses[~np.isnan(losses)])
-
-    def _score(self, losses: Floats) -> float:
-        mean = float(losses.sum()) / max(len(losses), 1)
-        return float(np.sqrt(mean)) if self.metric == "rmse" else mean
+            seen[origins == origin, row] = False
+        terms = metrics.terms(point[seen], grid[seen], observed[seen], observed[seen][:1])
+        score = metrics.Scoring().scores[self.metric](lambda term: terms[term].sum())
+        return float(metrics.as_loss(self.metric, score))
 
     def _trails(self, running: Sequence[float], leader: Outcome) -> bool:
         bar = leader.running[len(running) - 1]
         return self.margin is not None and running[-1] > (1 + self.margin) * bar > 0
 
-    def _origins(self, panel: Panel, horizon: int) -> tuple[int, ...]:
-        if self.ratio is None:
-            return rolling_origins(panel, horizon, self.origins)
-        first = self._training_periods(panel) - 1
-        if not 1 <= first < panel.n_periods - 1:
-            raise SettingError(
-                f"A ratio of {self.ratio} leaves nothing of {panel.n_periods} periods to train or "
-                "to validate on. Give the share to train on (0.75) or the span to validate on (8w)."
-            )
-        last = max(first, panel.n_periods - 1 - horizon)
-        return tuple(np.unique(np.linspace(first, last, self.origins, dtype=int)).tolist())
-
-    def _training_periods(self, panel: Panel) -> int:
-        try:
-            share = float(self.ratio or 0)
-        except ValueError:
-            return panel.n_periods - panel.calendar.period.span(str(self.ratio))
-        return int(share * panel.n_periods) if 0 < share < 1 else 0
+    def _origins(self, model: Model, panel: Panel, horizon: int) -> tuple[int, ...]:
+        count, step = (self.origins, None) if self.ratio is None else (None, 1)
+        design = Design(
+            protocol="rolling", horizon=horizon, ratio=self.ratio, origins=count, step=step
+        )
+        (entry,) = design.entries({model.name: model}, panel)
+        origins = entry.protocol.origins
+        whole = [at for at in origins if at + horizon < panel.n_periods] or origins[:1]
+        picks = np.unique(np.linspace(0, len(whole) - 1, self.origins, dtype=int))
+        return tuple(whole[pick] for pick in picks)

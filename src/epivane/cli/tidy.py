@@ -9,6 +9,7 @@ from cyclopts import Parameter
 
 from epivane.cli.console import err, printable
 from epivane.cli.data import DataOptions
+from epivane.core.errors import SettingError
 
 if TYPE_CHECKING:
     import polars as pl
@@ -30,16 +31,30 @@ def tidy(
         files: Files, URLs or public sources (see `epivane fetch`).
         log: Also write the whole log to this CSV file.
     """
+    import polars as pl
+
     from epivane.core.repairs import cleaning_log
     from epivane.outputs.tables import write_csv
 
+    if log is not None:
+        _refuse_to_overwrite(log)
     panel = (data or DataOptions()).read(list(files))
     notes = cleaning_log(panel)
     _show(notes)
     err.print(printable(repr(panel).strip("<>")), style="bold")
     if log is not None:
         write_csv(notes, log)
-    write_csv(panel.to_frame(), sys.stdout.buffer)
+    table = panel.to_frame()
+    if (table["value"] % 1 == 0).all():
+        table = table.cast({"value": pl.Int64})
+    write_csv(table, sys.stdout.buffer)
+
+
+def _refuse_to_overwrite(log: Path) -> None:
+    if log.is_file():
+        with log.open("rb") as file:
+            if b"topic,location,target,date" not in file.readline(100):
+                raise SettingError(f"{log} is not an earlier log. Choose another --log.")
 
 
 def _show(notes: "pl.DataFrame") -> None:

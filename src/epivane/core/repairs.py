@@ -86,7 +86,7 @@ def cleaning_log(panel: Panel) -> pl.DataFrame:
         if len((cells := repair.find(panel))[0]):
             logs.append(_lines(panel, repair.topic, cells, repair.message, reported.values[cells]))
             panel = repair.mend(panel, cells)
-    for topic, flagged in _flags(panel).items():
+    for topic, flagged in _flags(panel, reported.values).items():
         series = np.flatnonzero(flagged.any(1))
         latest = flagged.shape[1] - 1 - flagged[series, ::-1].argmax(1)
         logs.append(_lines(panel, topic, (series, latest), _FLAGS[topic], flagged[series].sum(1)))
@@ -205,9 +205,9 @@ REPAIRS = (
 )
 
 
-def _flags(panel: Panel) -> dict[str, Bools]:
+def _flags(panel: Panel, raw: Floats) -> dict[str, Bools]:
     values = panel.values
-    reported = ~np.isnan(values)
+    reported = ~(np.isnan(values) & np.isnan(raw))
     begun = np.logical_or.accumulate(reported, axis=1)
     ongoing = np.logical_or.accumulate(reported[:, ::-1], axis=1)[:, ::-1]
     batched, rests = np.zeros((2, *values.shape), dtype=bool)

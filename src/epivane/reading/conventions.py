@@ -7,7 +7,8 @@ import numpy as np
 from epivane.core.arrays import Floats, Ints
 from epivane.core.errors import InputError
 from epivane.reading.layout import Layout
-from epivane.reading.numbers import Numbers
+from epivane.reading.measures import Measure
+from epivane.reading.numbers import Holds, Numbers
 from epivane.reading.options import Options
 from epivane.reading.table import COLUMN, Table, combined, count_distinct
 from epivane.reading.vocabulary import (
@@ -16,6 +17,7 @@ from epivane.reading.vocabulary import (
     PERSONS,
     Role,
     mentions,
+    number_role,
     text_role,
     words,
 )
@@ -51,6 +53,15 @@ def absent_is_zero(table: Table, layout: Layout, as_list: bool, options: Options
         return options.absent == "zero"
     is_dhis2 = any(mentions(column, _DHIS2) for column in layout.where.used)
     return as_list or (is_dhis2 and not any(_has_zeros(table, c) for c in layout.reported))
+
+
+def numbers_held(table: Table, measure: Measure) -> Holds:
+    """A vague heading holds counts if some of its cells are plainly whole."""
+    if number_role(measure.column) in (Role.COUNT, Role.TESTS, Role.POPULATION):
+        return "counts"
+    if measure.kind != "count":
+        return "measurements"
+    return "counts" if table.share(measure.column, str.isdecimal) > 0.3 else "either"
 
 
 def blanks_are_zeros(numbers: Numbers) -> bool:

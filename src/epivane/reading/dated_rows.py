@@ -10,7 +10,7 @@ from epivane.core.periods import Period
 from epivane.reading.log import Log, counted, some
 from epivane.reading.names import folded
 from epivane.reading.options import Options
-from epivane.reading.table import ROW, Table
+from epivane.reading.table import NUMBER, ROW, Table
 from epivane.reading.time_columns import TimeColumns
 from epivane.reading.times import UNDATED, Times, periods_of, read_dates, read_times
 from epivane.reading.vocabulary import TOTALS, mentions
@@ -63,7 +63,7 @@ def _report_undated(
             lambda text, column=column: _is_total(text, column in used) or text == column
         )
     if values:
-        is_note |= ~np.logical_or.reduce([lost.labels(c).rows(str.strip) for c in values])
+        is_note |= ~np.logical_or.reduce([lost.labels(c).rows(NUMBER.fullmatch) for c in values])
         is_note[-1] |= bool(undated[-1]) and len(lost) == 1 and _has_only(lost, values)
     if is_note.any():
         rows = lost.frame[ROW].filter(is_note).unique().sort().to_list()

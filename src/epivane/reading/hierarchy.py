@@ -16,6 +16,9 @@ from epivane.reading.versions import transformed
 from epivane.reading.vocabulary import TOTALS
 
 Path = tuple[str, ...]
+WHOLE = " (all)"
+"""Tells a wider place from a namesake among the locations."""
+
 _TOTAL_TOLERANCE = 0.02
 
 
@@ -46,17 +49,23 @@ def gather_places(tables: Sequence[Records], log: Log) -> tuple[list[Place], lis
 def locations_of(places: Sequence[Place]) -> tuple[Location, ...]:
     """A name is its own id unless another place shares it: then it is `Washington, Oregon`."""
     wider = {place.path[:depth] for place in places for depth in range(1, len(place.path))}
+    wider_names = {folded(path[-1]) for path in wider}
     ids = {place.path: place.code for place in places if place.code}
     pending = [place.path for place in places if not place.code]
     for length in range(1, 1 + max(len(place.path) for place in places)):
         names = {path: ", ".join(path[::-1][:length]) for path in pending}
         uses = Counter(map(folded, [*names.values(), *ids.values()]))
-        ids |= {p: name for p, name in names.items() if uses[folded(name)] == 1 or len(p) <= length}
+        for path, name in names.items():
+            is_anothers = (
+                folded(name) in wider_names and path not in wider and name not in path[:-1]
+            )
+            if len(path) <= length or (uses[folded(name)] == 1 and not is_anothers):
+                ids[path] = name
         pending = [path for path in pending if path not in ids]
     # A parent that is absent must not borrow the id of a namesake, as a province of its capital.
     taken = set(ids.values())
     for path in wider - ids.keys():
-        ids[path] = f"{path[-1]} (all)" if path[-1] in taken else path[-1]
+        ids[path] = path[-1] + WHOLE if path[-1] in taken else path[-1]
     return tuple(
         Location(place.code or ids[place.path], place.path[-1], ids.get(place.path[:-1]))
         for place in places

@@ -12,6 +12,7 @@ from epivane.core.panel import Location, Panel
 from epivane.reading.assembly import incident_tests, steady, with_covariates
 from epivane.reading.cadence import date_of, first_days
 from epivane.reading.grid import Grid
+from epivane.reading.hierarchy import WHOLE
 from epivane.reading.log import Log, quoted
 from epivane.reading.names import folded
 from epivane.reading.options import Options
@@ -133,7 +134,7 @@ def _index(places: Sequence[Place]) -> dict[tuple[str, ...], list[int]]:
 
 
 def _lookup(location: Location, index: dict[tuple[str, ...], list[int]]) -> list[int]:
-    name, parent = folded(location.name), folded((location.parent or "").removesuffix(" (all)"))
+    name, parent = folded(location.name), folded((location.parent or "").removesuffix(WHOLE))
     for key in ((parent, name), (folded(location.id),), (name,)):
         if len(found := index.get(key, [])) == 1:
             return found

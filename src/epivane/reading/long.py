@@ -137,7 +137,7 @@ def _with_unnamed_places(rows: _Rows, layout: Layout) -> Layout:
 def _all_readings(
     rows: _Rows, layout: Layout, is_list: bool, is_zero: bool, options: Options, log: Log
 ) -> list[Readings]:
-    values = {m.column: _values(rows, m, is_zero, options, log) for m in layout.measures}
+    values = {m.column: _values(rows, m, is_list, is_zero, options, log) for m in layout.measures}
     reported = {column: values[column] for column in layout.reported}
     if rows.times.surplus.any():
         # A form may have a place for week 53 in every year, with nothing or zero in it.
@@ -162,13 +162,11 @@ def _all_readings(
     return readings
 
 
-def _values(rows: _Rows, measure: Measure, is_zero: bool, options: Options, log: Log) -> Floats:
-    role = number_role(measure.column)
-    is_wide = COLUMN in rows.table.frame.columns
-    whole = role in (Role.COUNT, Role.TESTS, Role.POPULATION) or (
-        is_wide and measure.kind == "count"
-    )
-    numbers = read_numbers(rows.table, measure.column, options.decimal, log, whole)
+def _values(
+    rows: _Rows, measure: Measure, is_list: bool, is_zero: bool, options: Options, log: Log
+) -> Floats:
+    holds = conventions.numbers_held(rows.table, measure)
+    numbers = read_numbers(rows.table, measure.column, holds, options.decimal, log)
     if measure.kind != "count" or options.absent == "missing" or not numbers.empty.any():
         return numbers.values
     if not is_zero:
@@ -180,8 +178,8 @@ def _values(rows: _Rows, measure: Measure, is_zero: bool, options: Options, log:
             "cells were read as zero. --absent missing leaves them missing.",
         )
     # A form has its later weeks empty because they have not happened yet.
-    latest = rows.times.days[~numbers.empty].max(initial=UNDATED)
-    return np.where(numbers.empty & (rows.times.days <= latest), 0, numbers.values)
+    is_past = is_list or rows.times.days <= rows.times.days[~numbers.empty].max(initial=UNDATED)
+    return np.where(numbers.empty & is_past, 0, numbers.values)
 
 
 def _check_week_53(

@@ -1,6 +1,6 @@
 """Cells to numbers: either decimal mark, any grouping of thousands, and marks for missing."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -12,8 +12,11 @@ from epivane.reading.options import DecimalMark
 from epivane.reading.table import Table
 from epivane.reading.vocabulary import MISSING
 
+Holds = Literal["counts", "measurements", "either"]
+"""Counts are whole, so among them 1.234 is over a thousand."""
+
 # One stray cell should not stop a large file, but more suggest a misreading.
-_TOLERATED = 1 / 1000
+_TOLERATED = {"counts": 1 / 1000, "either": 1 / 1000, "measurements": 1 / 10}
 _LARGEST = 1e15
 _EITHER_MARK = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 _SUPPRESSED = r"^(<=?|≤) ?[0-9]+$"
@@ -27,26 +30,26 @@ class Numbers(NamedTuple):
 
 
 def read_numbers(
-    table: Table, column: str, decimal: DecimalMark | None, log: Log, whole: bool = False
+    table: Table, column: str, holds: Holds, decimal: DecimalMark | None, log: Log
 ) -> Numbers:
-    """`whole` says that the column holds counts, so that 1.234 must be over a thousand."""
     cells = table.frame[column]
     is_typed = cells.dtype.is_numeric() or cells.dtype == pl.Boolean
     if not is_typed:
         cells = cells.cast(pl.String)
-    numbers = cells.cast(pl.Float64, strict=False)
-    empty = cells.is_null()
+    numbers, empty = cells.cast(pl.Float64, strict=False), cells.is_null()
+    unreadable = np.zeros(len(cells), dtype=bool)
     if not is_typed and not _is_plain(cells, numbers, decimal):
         cells = cells.str.strip_chars().fill_null("")
-        numbers, empty = _parse(table, column, cells, decimal, whole, log), cells == ""
-        _report_missing(table, column, cells.filter(numbers.is_null() & ~empty), log)
-        unread = numbers.is_null() & ~empty & ~_is_missing_mark(cells)
-        _report_unreadable(table, column, unread.to_numpy(), log)
+        numbers, empty = _parse(table, column, cells, holds, decimal, log), cells == ""
+        failed = numbers.is_null() & ~empty
+        is_mark = _is_missing_mark(cells.filter(failed))
+        _report_missing(table, column, cells.filter(failed).filter(is_mark), log)
+        unreadable[failed.arg_true().filter(~is_mark).to_numpy()] = True
     values = numbers.to_numpy()
-    absurd = np.abs(values) > _LARGEST
-    if absurd.any():
-        _report_unreadable(table, column, absurd, log)
-        values = np.where(absurd, np.nan, values)
+    unreadable |= (values > _LARGEST) | (values < -_LARGEST)
+    if unreadable.any():
+        _report_unreadable(table, column, unreadable, _TOLERATED[holds], log)
+        values = np.where(unreadable, np.nan, values)
     return Numbers(values, empty.to_numpy())
 
 
@@ -59,11 +62,11 @@ def _is_plain(cells: pl.Series, numbers: pl.Series, decimal: DecimalMark | None)
 
 
 def _parse(
-    table: Table, column: str, cells: pl.Series, mark: DecimalMark | None, whole: bool, log: Log
+    table: Table, column: str, cells: pl.Series, holds: Holds, mark: DecimalMark | None, log: Log
 ) -> pl.Series:
     written = cells.unique(maintain_order=True)
     texts = written.str.normalize("NFKC").str.replace("−", "-").str.strip_chars_end("% ")
-    mark = mark or _shown_mark(texts) or _assumed_mark(table, column, texts, whole, log)
+    mark = mark or _shown_mark(texts) or _assumed_mark(table, column, texts, holds, log)
     digits = texts.str.replace_all(r"[ '’,]" if mark == "." else r"[ '’.]", "")
     numbers = digits.str.replace(",", ".").cast(pl.Float64, strict=False)
     return cells.replace_strict(written, numbers.set(~texts.str.contains(_number(mark)), None))
@@ -83,30 +86,29 @@ def _shown_mark(texts: pl.Series) -> DecimalMark | None:
 
 
 def _assumed_mark(
-    table: Table, column: str, texts: pl.Series, whole: bool, log: Log
+    table: Table, column: str, texts: pl.Series, holds: Holds, log: Log
 ) -> DecimalMark:
     doubtful = texts.filter(texts.str.contains(_EITHER_MARK))
-    if doubtful.is_empty() or table.decimal:
-        return table.decimal or "."
-    example = doubtful[0]
-    has_bare_numbers = texts.str.contains(r"^[1-9][0-9]*$").any()
-    if "." in example and not has_bare_numbers and not whole:
+    if doubtful.is_empty():
         return "."
-    if not whole:
-        raise InputError(
-            f"{table.name}, column '{column}': {example} could have a decimal mark or a thousands "
-            "separator. Say which mark is decimal: --decimal . or --decimal ,"
-        )
-    log.say("numbers", f"'{column}' holds counts, so {example} was read as thousands (--decimal).")
-    return "," if "." in example else "."
+    example = doubtful[0]
+    written: DecimalMark = "." if "." in example else ","
+    if holds == "counts":
+        log.say("numbers", f"{table.name} has counts, so {example} is in thousands (--decimal).")
+        return "," if written == "." else "."
+    if table.decimal or (holds == "measurements" and written == "."):
+        return "."
+    raise InputError(
+        f"{table.name}: {example} could have a decimal mark or a thousands separator. Say which "
+        "mark is the decimal one: --decimal . or --decimal ,"
+    )
 
 
 def _is_missing_mark(cells: pl.Series) -> pl.Series:
     return cells.str.to_lowercase().is_in(MISSING) | cells.str.contains(_SUPPRESSED)
 
 
-def _report_missing(table: Table, column: str, cells: pl.Series, log: Log) -> None:
-    marks = cells.filter(_is_missing_mark(cells))
+def _report_missing(table: Table, column: str, marks: pl.Series, log: Log) -> None:
     if len(marks):
         log.say(
             "missing",
@@ -115,12 +117,14 @@ def _report_missing(table: Table, column: str, cells: pl.Series, log: Log) -> No
         )
 
 
-def _report_unreadable(table: Table, column: str, unreadable: Bools, log: Log) -> None:
+def _report_unreadable(
+    table: Table, column: str, unreadable: Bools, tolerated: float, log: Log
+) -> None:
     rows = np.flatnonzero(unreadable)
     for row in rows[:100]:
         text = table.text(column, row)
         problem = f"{table.cell(column, row)}: '{text}' is not a number"
-        if len(rows) > _TOLERATED * len(table):
+        if len(rows) > tolerated * len(table):
             others = f", nor are {len(rows) - 1:,} more cells" if len(rows) > 1 else ""
             raise InputError(
                 f'{problem}{others}. Correct it, or read it as missing with --rename "{text}=NA".'

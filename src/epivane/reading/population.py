@@ -44,7 +44,7 @@ def read_census(table: Table, options: Options, log: Log) -> Census:
     check_grid(len(placed.places), len(years))
     values = np.full((len(placed.places), len(years)), np.nan)
     for column, year in columns.items():
-        numbers = read_numbers(table, column, options.decimal, log, whole=True).values
+        numbers = read_numbers(table, column, "counts", options.decimal, log).values
         rows, keys = np.arange(len(table)), combined(placed.codes, row_years)
         if grouping := group_rows(table, keys, spare, {column: numbers}, False, options, log):
             rows, numbers = grouping.rows, grouping.reduce(numbers, "count")

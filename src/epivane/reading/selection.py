@@ -15,6 +15,7 @@ from epivane.core.periods import Period
 from epivane.core.repairs import EXCLUDED
 from epivane.reading.cadence import day_number, first_days
 from epivane.reading.dating import span_of
+from epivane.reading.hierarchy import WHOLE
 from epivane.reading.log import Log, counted, quoted
 from epivane.reading.names import folded, split_names
 from epivane.reading.options import Names, Options
@@ -75,30 +76,35 @@ def relevant(notes: list[Note], panel: Panel) -> tuple[Note, ...]:
 
 
 def _locations(panel: Panel, names: Names) -> list[int]:
-    """An id comes before a name, and a name before a parent, which stands for its parts."""
-    ids, named, parents = (dict[str, list[int]]() for _ in range(3))
-    for row, place in enumerate(panel.locations):
-        ids.setdefault(folded(place.id), []).append(row)
-        named.setdefault(folded(place.name), []).append(row)
-        if place.parent:
-            named.setdefault(folded(f"{place.name}, {place.parent}"), []).append(row)
-            parents.setdefault(folded(place.parent), []).append(row)
-    known = {**parents, **named, **ids}
+    meanings = _meanings(panel)
     chosen: list[int] = []
-    for name in split_names(names, lambda name: folded(name) in known):
-        rows = known.get(folded(name))
-        if rows is None:
+    for name in split_names(names, lambda name: folded(name) in meanings):
+        if folded(name) not in meanings:
             valid = [text for place in panel.locations for text in (place.name, place.id)]
             raise InputError(unknown("location", name, valid))
-        if len(rows) > 1 and rows is not parents.get(folded(name)):
-            namesakes = quoted([panel.locations[row].id for row in rows], 40)
-            raise InputError(
-                f"{len(rows)} locations are called '{name}'. Choose among {namesakes}."
-            )
-        chosen += rows
+        found = meanings[folded(name)]
+        if len(found) > 1:
+            namesakes = quoted(list(found), 40)
+            raise InputError(f"{len(found)} places are called '{name}'. Choose among {namesakes}.")
+        chosen += next(iter(found.values()))
     if not chosen:
         raise SettingError("--locations names no location.")
     return list(dict.fromkeys(chosen))
+
+
+def _meanings(panel: Panel) -> dict[str, dict[str, list[int]]]:
+    """What each name may mean. An id means one location, and a parent stands for its parts."""
+    meanings: dict[str, dict[str, list[int]]] = {}
+    for row, place in enumerate(panel.locations):
+        meant = [(place.name, place.id)]
+        if place.parent:
+            parent = place.parent.removesuffix(WHOLE)
+            whole = parent + WHOLE
+            meant += [(f"{place.name}, {parent}", place.id), (parent, whole), (whole, whole)]
+        for name, meaning in meant:
+            meanings.setdefault(folded(name), {}).setdefault(meaning, []).append(row)
+    ids = {folded(place.id): {place.id: [row]} for row, place in enumerate(panel.locations)}
+    return meanings | ids
 
 
 def _targets(panel: Panel, names: Names) -> list[int]:

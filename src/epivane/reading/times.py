@@ -156,11 +156,10 @@ def _given_year(table: Table, column: str, options: Options, log: Log) -> int:
     if in_name and (options.year == "name" or table.sheet == in_name[0]):
         log.say("periods", f"{table.name}: the year is {in_name[-1]}, from its name.")
         return int(in_name[-1])
-    advice = f"--year {in_name[-1]}, or --year name to take each file's from its name"
-    raise InputError(
-        f"{table.name} does not say which year '{column}' is in. Give it: "
-        f"{advice if in_name else '--year 2024, for example'}."
-    )
+    advice = "--year 2024, for example"
+    if in_name:
+        advice = f"--year {in_name[-1]}, or --year name to take each file's from its name"
+    raise InputError(f"{table.name} does not say which year '{column}' is in. Give it: {advice}.")
 
 
 def _has_wrapped(numbers: Ints) -> Ints:

@@ -15,7 +15,7 @@ from epivane.reading.options import Options
 from epivane.reading.spellings import part_number, stamp
 from epivane.reading.table import COLUMN, Table
 from epivane.reading.time_columns import find_time_columns
-from epivane.reading.vocabulary import TOTALS, Role, mentions, number_role, text_role
+from epivane.reading.vocabulary import COUNTRIES, TOTALS, Role, mentions, number_role, text_role
 
 VALUE = "(value)"
 """The column that the cells of a wide table go to."""
@@ -97,7 +97,8 @@ def _place_headings(table: Table, times: list[str], options: Options) -> dict[st
         return {}
     columns = [column for column in table.columns if column not in times]
     texts = [c for c in columns if table.sample(c) and not table.is_numeric(c)]
-    if any(text_role(c) is Role.PLACE and len(table.labels(c).texts) > 1 for c in texts):
+    places = [column for column in texts if text_role(column) is Role.PLACE]
+    if any(not mentions(c, COUNTRIES) or len(table.labels(c).texts) > 1 for c in places):
         return {}
     if grouped := {c: c.partition(GROUPED)[0] for c in columns if GROUPED in c}:
         return grouped

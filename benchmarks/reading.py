@@ -1,0 +1,123 @@
+"""Time `epivane.read` beside a plain read and pivot in Polars and in pandas.
+
+    python benchmarks/reading.py [--rows 100000 1000000 10000000] [--case-list dengue_taiwan.csv]
+
+Each reading runs in a fresh process, after its imports, and the best of the repeats is shown.
+The peers are told the columns and their types, and check nothing.
+"""
+
+import argparse
+import datetime as dt
+import multiprocessing
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+WEEKS = 1000
+
+
+def write_long_table(path: Path, rows: int) -> None:
+    import numpy as np
+    import polars as pl
+
+    row = pl.int_range(pl.len())
+    cases = pl.DataFrame({"cases": np.random.default_rng(0).poisson(30, rows)})
+    cases.select(
+        pl.format("District {}", row // WEEKS).alias("district"),
+        (pl.lit(dt.date(2005, 1, 1)) + pl.duration(weeks=row % WEEKS)).alias("date"),
+        "cases",
+    ).write_csv(path)
+
+
+def with_epivane():
+    from epivane.api.reading import read
+
+    return lambda path, _: read(path)
+
+
+def with_polars():
+    import polars as pl
+
+    def read(path, layout):
+        if layout == "long":
+            table = pl.read_csv(path, schema_overrides={"date": pl.Date})
+            return table.pivot("date", index="district", values="cases").drop("district").to_numpy()
+        if layout == "wide":
+            table = pl.read_csv(path).drop("Province/State", "Lat", "Long")
+            return table.group_by("Country/Region").sum().drop("Country/Region").to_numpy()
+        table = pl.read_csv(path, columns=["Date_Onset", "County_living"])
+        counts = table.group_by(pl.col("Date_Onset").str.to_date(), "County_living").len()
+        return counts.pivot("County_living", index="Date_Onset").drop("Date_Onset").to_numpy()
+
+    return read
+
+
+def with_pandas():
+    import pandas as pd
+
+    def read(path, layout):
+        if layout == "long":
+            table = pd.read_csv(path, parse_dates=["date"])
+            return table.pivot(index="district", columns="date", values="cases").to_numpy()
+        if layout == "wide":
+            table = pd.read_csv(path).drop(columns=["Province/State", "Lat", "Long"])
+            return table.groupby("Country/Region").sum().to_numpy()
+        columns = ["Date_Onset", "County_living"]
+        table = pd.read_csv(path, usecols=columns, parse_dates=columns[:1])
+        return table.groupby(columns).size().unstack().to_numpy()
+
+    return read
+
+
+def measure(prepare, path: Path, layout: str) -> tuple[float, float, float]:
+    """Seconds on the clock, seconds of CPU, and the process's peak memory in GB."""
+    read = prepare()
+    wall, cpu = time.perf_counter(), time.process_time()
+    read(path, layout)
+    return time.perf_counter() - wall, time.process_time() - cpu, peak_memory()
+
+
+def peak_memory() -> float:
+    if sys.platform == "win32":
+        return float("nan")
+    import resource
+
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
+
+
+def in_fresh_process(function, *arguments):
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(function, arguments)
+
+
+def report(label: str, path: Path, layout: str, repeats: int) -> None:
+    cells = []
+    for prepare in (with_epivane, with_polars, with_pandas):
+        runs = [in_fresh_process(measure, prepare, path, layout) for _ in range(repeats)]
+        cells.append("{:.2f} s, {:.2f} CPU s, {:.2f} GB".format(*min(runs)))
+    print(f"| {label} | {' | '.join(cells)} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--rows", type=int, nargs="*", default=[10**5, 10**6, 10**7])
+    parser.add_argument("--case-list", type=Path, help="Taiwan CDC's dengue_taiwan.csv")
+    parser.add_argument("--repeats", type=int, default=3)
+    options = parser.parse_args()
+    print("| File | epivane | Polars | pandas |\n|---|---|---|---|")
+    shared = Path(os.environ.get("EPIVANE_SHARED", Path(__file__).parents[2] / "shared"))
+    if (jhu := shared / "studies/jhu_csse/time_series_covid19_confirmed_global.csv").exists():
+        report("JHU, 289 × 1,143", jhu, "wide", options.repeats)
+    if options.case_list:
+        report("Taiwan's case list", options.case_list, "list", options.repeats)
+    with tempfile.TemporaryDirectory() as folder:
+        for rows in options.rows:
+            in_fresh_process(write_long_table, path := Path(folder) / "long.csv", rows)
+            report(f"Long, {rows:,} rows", path, "long", options.repeats)
+
+
+if __name__ == "__main__":
+    main()

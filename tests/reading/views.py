@@ -1,0 +1,33 @@
+"""Panels as plain values, to compare in tests."""
+
+import datetime as dt
+import math
+
+
+def series(panel, target=None):
+    """Each location's values of one target, with None for missing."""
+    at = [t.name for t in panel.targets].index(target) if target else 0
+    return {
+        place.id: [None if math.isnan(value) else value for value in row]
+        for place, row in zip(panel.locations, panel.cube[:, at].tolist(), strict=True)
+    }
+
+
+def targets(panel):
+    return [target.name for target in panel.targets]
+
+
+def said(panel):
+    return "\n".join(note.message for note in panel.notes)
+
+
+def table(values, start="2024-01-01", step=7, header="location,date,cases"):
+    """A long CSV of each place's values; None leaves the row out."""
+    first = dt.date.fromisoformat(start)
+    rows = [
+        f"{place},{first + dt.timedelta(step * at)},{value}"
+        for place, row in values.items()
+        for at, value in enumerate(row)
+        if value is not None
+    ]
+    return "\n".join([header, *rows, ""])

@@ -1,7 +1,8 @@
 """Back-testing and ranking models."""
 
+import datetime as dt
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -25,11 +26,14 @@ from epivane.outputs.run_file import write_run_file
 from epivane.reading.options import Source
 
 Names = str | Sequence[str]
+_REPEATABLE = ("files", "exclude", "where", "rename", "covariates")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(comparison.Comparison):
-    """A comparison that can show, draw and save itself."""
+    """A comparison that can show, draw and save itself. `source` says how its data was read."""
+
+    source: Mapping[str, Any] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return summary.as_text(self)
@@ -82,8 +86,8 @@ class Comparison(comparison.Comparison):
         return Path(folder) / "report.html"
 
     def _options(self) -> dict[str, Any]:
-        options = asdict(self.design) | asdict(self.scoring)
-        options["seed"] = self.seed
+        options = {**self.source, **asdict(self.design), **asdict(self.scoring), "seed": self.seed}
+        options["ratio"] = self.design.ratio and str(self.design.ratio)
         for name in ("windows", "weights", "fit_once"):
             options[name] = ",".join(map(str, options[name])) or None
         return {name.replace("_", "-"): v for name, v in options.items() if v is not None}
@@ -163,7 +167,27 @@ def compare(
     with workers(jobs):
         trials = run_trials(entries, tested, seed, folder)
     latest = since_first_case(panel, keep_caseless=True) if trimmed else panel
-    return Comparison(latest, design, scoring, tuple(trials), seed, jobs, folder)
+    return Comparison(
+        latest, design, scoring, tuple(trials), seed, jobs, folder, _source(data, options)
+    )
+
+
+def _source(data: Source, options: Mapping[str, Any]) -> dict[str, Any]:
+    """As the command line takes them. Frames have no such form, and are left out."""
+
+    def text(value: Any) -> str:
+        return str(Path(value).resolve() if Path(str(value)).is_file() else value)
+
+    plain = str | int | PathLike | dt.date
+    source: dict[str, Any] = {}
+    for name, value in {"files": data, **options}.items():
+        parts = value if isinstance(value, list | tuple) else [value]
+        if isinstance(value, bool):
+            source[name] = value
+        elif all(isinstance(part, plain) for part in parts):
+            texts = [text(part) for part in parts]
+            source[name] = texts if name in _REPEATABLE else ",".join(texts)
+    return source
 
 
 def _listed(given: str | Sequence[int | str]) -> tuple[str, ...]:

@@ -59,7 +59,6 @@ class TestOptions:
 
 def compare(
     files: Files = None,
-    /,
     *,
     horizon: Horizon = None,
     out: Out = Path("epivane-out/compare"),

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 def study(
     name: str | None = None,
-    /,
     *,
     data: Path | None = None,
     out: Annotated[Path | None, Parameter(show_default="epivane-out/NAME")] = None,
@@ -75,7 +74,7 @@ def _summarise(findings: "Findings") -> None:
     say(findings.paper, "bold")
     say(findings.protocol)
     for item in findings.sections[0].items:
-        if isinstance(item, Table):
+        if isinstance(item, Table) and len(item.frame):
             show(item)
     for claim in findings.claims:
         say(f"\n{claim.outcome.capitalize()}: {claim.text}", "bold")

@@ -2,6 +2,7 @@
 
 import pkgutil
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -10,6 +11,7 @@ from epivane.core.errors import InputError, SettingError, unknown
 from epivane.core.workers import Jobs
 from epivane.evaluation.verdict import listing
 from epivane.outputs.study import Findings
+from epivane.studies.papers.paper import Paper
 from epivane.studies.rerun import Rerun, Study
 from epivane.studies.results import YARDSTICKS
 
@@ -22,11 +24,14 @@ NAMES = (
 )
 
 
-def study(name: str) -> Study:
+def load(name: str) -> tuple[Study, Paper]:
     if name not in NAMES:
         raise SettingError(unknown("study", name, NAMES))
-    found: Study = pkgutil.resolve_name(f"epivane.studies.{name.replace('-', '_')}:STUDY")
-    return found
+    module = name.replace("-", "_")
+    return (
+        pkgutil.resolve_name(f"epivane.studies.{module}:STUDY"),
+        pkgutil.resolve_name(f"epivane.studies.papers.{module}:PAPER"),
+    )
 
 
 def run_study(
@@ -41,36 +46,39 @@ def run_study(
     checkpoints: Path | None = None,
 ) -> Findings:
     """Rerun a paper. `locations` and `models` are comma lists that narrow it."""
-    chosen = study(name)
+    study, paper = load(name)
     if data is not None and not data.is_dir():
         raise InputError(f"--data must be a folder, and {data} is not one.")
     rerun = Rerun(
         data=data,
-        locations=_narrowed("location", locations, chosen.locations),
-        models=_narrowed("model", models, chosen.models, always=YARDSTICKS),
+        locations=_narrowed("location", locations, study.locations),
+        models=_narrowed("model", models, study.models, always=YARDSTICKS),
         full=full,
         seed=seed,
         jobs=jobs,
         checkpoints=checkpoints,
     )
-    output = chosen.run(rerun)
-    failures = pl.concat(comparison.failures for comparison in rerun.comparisons)
-    scored = set(output.results.scores["model"])
-    complete = rerun.locations == list(chosen.locations) and scored >= set(chosen.models)
+    results = study.run(rerun)
+    results = replace(results, printed=paper.printed(results))
+    failures = pl.concat(comparison.failures for comparison in rerun.comparisons).drop("window")
+    complete = rerun.locations == list(study.locations) and set(results.models) >= set(study.models)
+    budget = (
+        [f"This run had the default budget. {study.budget}"] if study.budget and not full else []
+    )
     return Findings(
         name=name,
-        paper=chosen.paper,
-        protocol=chosen.protocol,
-        claims=chosen.claims(output) if complete else [],
-        cautions=_cautions(rerun, failures, complete),
-        departures=output.departures,
-        sections=output.sections,
-        results=output.results.beside_paper,
+        paper=paper.title,
+        protocol=study.protocol,
+        claims=paper.claims(results) if complete else [],
+        cautions=[*budget, *_cautions(rerun, failures, complete)],
+        departures=[*study.departures, *budget],
+        sections=[section for section in paper.sections(results) if section.items],
+        results=results.beside_paper,
         tables={
-            "scores": output.results.scores,
-            "predictions": output.results.predictions,
-            "failures": failures.drop("window"),
-            **output.tables,
+            "scores": results.scores,
+            "predictions": results.predictions,
+            "failures": failures,
+            **results.tables,
         },
     )
 
@@ -94,8 +102,6 @@ def _cautions(rerun: Rerun, failures: pl.DataFrame, complete: bool) -> list[str]
         cautions.append(
             "This run lacks some models or locations, so it does not judge the paper's claims."
         )
-    if not rerun.full:
-        cautions.append("This is the default budget. The departures say what --full adds.")
     marked = [each.ranking.filter("in_training_range")["model"] for each in rerun.comparisons]
     if names := pl.concat(marked).unique(maintain_order=True).to_list():
         cautions.append(

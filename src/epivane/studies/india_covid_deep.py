@@ -7,11 +7,8 @@ import polars as pl
 
 import epivane
 from epivane.core.model import Model
-from epivane.outputs.comparison.report import Section
-from epivane.outputs.study import Claim
-from epivane.studies import figures
-from epivane.studies.rerun import TEXTBOOK_NETWORK, Output, Rerun, Study
-from epivane.studies.results import Printed, Results, held
+from epivane.studies.rerun import TEXTBOOK_NETWORK, Rerun, Study
+from epivane.studies.results import Results
 
 CODES = {"India": "TT", "Maharashtra": "MH", "Kerala": "KL", "Karnataka": "KA", "Tamil Nadu": "TN"}
 RECURRENT = {"units": 32, "cell_activation": "relu"}
@@ -23,32 +20,27 @@ LAYERS: dict[str, dict[str, Any]] = {
     "cnn": {"filters": 32, "units": 32},
     "cnn-lstm": RECURRENT | {"filters": 32, "kernel": 2},
 }
-FAVOURITES = ("stacked-lstm", "cnn-lstm")
 LAST_DAY = dt.date(2021, 7, 10)
 TEST, AHEAD = "last 20 days", {f"{days} days ahead": days for days in (7, 14, 21)}
-PRINTED = [
-    Printed(TEST, "India", "cases", "stacked-lstm", "mape", 0.0757),
-    Printed(TEST, "India", "cases", "cnn-lstm", "mape", 0.1136),
-    Printed(TEST, "India", "cases", "bi-lstm", "mape", 0.0736),
-    Printed(TEST, "India", "cases", "ed-lstm", "mape", 0.1296),
-    Printed(TEST, "Maharashtra", "cases", "stacked-lstm", "mape", 0.1555),
-    Printed(TEST, "Maharashtra", "cases", "bi-lstm", "mape", 0.0995),
-    Printed(TEST, "Kerala", "cases", "lstm", "mape", 0.0955),
-    Printed(TEST, "Karnataka", "cases", "stacked-lstm", "mape", 0.1343),
-]
 EPOCHS = 200
 DEPARTURES = (
     "The paper's tables are lost, and its figures here come from its prose. For India that gives "
-    "two ranges, each for two models; their ends are assigned in the order that the models are named.",
+    "two ranges, each for two models; their ends are assigned in the order that the models are "
+    "named.",
     "Layer sizes are lost too. Ours: 32 units in each recurrent or dense layer; 32 filters, 3 days "
-    "wide in the CNN and 2 in the CNN+LSTM, which cuts the window in three; dropout 0.2; L1 0.00001.",
-    "The paper does not say how the test days are forecast. Here each is one day ahead, from the 15 "
-    "true days before it. The same networks then run on from 10 July, fed their own forecasts.",
+    "wide in the CNN and 2 in the CNN+LSTM, which cuts the window in three; dropout 0.2; L1 "
+    "0.00001.",
+    "The paper does not say how the test days are forecast. Here each is one day ahead, from the "
+    "15 true days before it. The same networks then run on from 10 July, fed their own forecasts.",
     "Early stopping and the choice among runs look at the last 4% of the training days, and the "
     "scaling at the training days alone. The paper seems to use its test days for all three.",
     "The 95% intervals come from each network's errors on days that it was not trained on. The "
     "paper does not say how it made its own.",
     "India starts on 14 March 2020 with the states, not on 30 January. It had 81 cases by then.",
+)
+BUDGET = (
+    f"Each network is trained once, for at most {EPOCHS} epochs with a patience of "
+    f"{EPOCHS // 4}. --full keeps the best of 10 runs of 1,000 epochs with a patience of 250."
 )
 
 
@@ -60,16 +52,22 @@ def networks(rerun: Rerun) -> dict[str, Model]:
     return {name: epivane.model(name, **shared | layers) for name, layers in LAYERS.items()}
 
 
-def run(rerun: Rerun) -> Output:
+def run(rerun: Rerun) -> Results:
     panel = epivane.read(
         rerun.file("covid19india", "state_wise_daily.csv", beside="covid19india"),
         rename={code: state for state, code in CODES.items()},
-        locations=list(rerun.locations),
+        locations=rerun.locations,
         target="cases",
         last=LAST_DAY + dt.timedelta(21),
     )
     # One training serves both parts: its origins run from the eve of the test to the last day.
-    design = {"protocol": "rolling", "ratio": "41d", "step": 1, "origins": 21, "fit_once": LAYERS}
+    design: dict[str, Any] = {
+        "protocol": "rolling",
+        "ratio": "41d",
+        "step": 1,
+        "origins": 21,
+        "fit_once": LAYERS,
+    }
     places = (panel.take([at]) for at in range(len(panel.locations)))
     made = pl.concat(
         rerun.compare(place, networks(rerun), 21, **design).predictions for place in places
@@ -79,83 +77,15 @@ def run(rerun: Rerun) -> Output:
         (test, made.filter(pl.col("horizon") <= days, origin=LAST_DAY))
         for test, days in AHEAD.items()
     ]
-    results, home, ahead = Results(tests, PRINTED), rerun.locations[0], pl.col("test") != TEST
-    longest = "21 days ahead"
-    sections = [
-        Section(
-            "The last 20 days",
-            [
-                results.table("mape", ["location"], "MAPE", test=TEST),
-                results.paper_table("mape"),
-                results.table("rmse", ["location"], "RMSE", test=TEST),
-                figures.rivals(results, "test", "One day ahead", "{location}", test=TEST),
-            ],
-        ),
-        Section(
-            "From 10 July 2021",
-            [
-                results.table("mape", ["location", "test"], "MAPE", ahead),
-                results.table(
-                    "cover_95", ["location"], "Days inside the 95% interval, of 21", test=longest
-                ),
-                figures.rivals(results, "ahead", "21 days ahead", "{location}", test=longest),
-                *figures.fans(
-                    results,
-                    "intervals",
-                    f"{home}, with intervals",
-                    "{model}",
-                    test=longest,
-                    location=home,
-                ),
-            ],
-        ),
-    ]
-    budget = (
-        f"Each network is trained once, for at most {EPOCHS} epochs with a patience of "
-        f"{EPOCHS // 4}. --full keeps the best of 10 runs of 1,000 epochs with a patience of 250."
-    )
-    return Output(
-        results=results, sections=sections, departures=[*DEPARTURES, *[budget] * (not rerun.full)]
-    )
-
-
-def claims(output: Output) -> list[Claim]:
-    results = output.results
-    india = [results.mean(model, "mape", test=TEST, location="India") for model in FAVOURITES]
-    flat = results.mean("flat", "mape", test=TEST, location="India")
-    tested = sorted(LAYERS, key=lambda model: results.mean(model, "mape", test=TEST))
-    ahead = {
-        model: results.mean(model, "mape", test="21 days ahead") for model in (*LAYERS, "flat")
-    }
-    further = sorted(LAYERS, key=ahead.__getitem__)
-    networks = results.scores.filter(pl.col("model").is_in(list(LAYERS)), test="21 days ahead")
-    close = int((networks["mape"] <= 0.2).sum())
-    return [
-        Claim(
-            "In India, the stacked LSTM and CNN+LSTM have a test MAPE of at most 11.36%.",
-            held(*(mape <= 0.1136 for mape in india)),
-            f"Theirs are {india[0]:.1%} and {india[1]:.1%}. Repeating the day before gives {flat:.1%}.",
-        ),
-        Claim(
-            "Those two are the best of the six networks.",
-            held(*(model in order[:2] for order in (tested, further) for model in FAVOURITES)),
-            f"By mean MAPE on the test days: {', '.join(tested)}. Over the next 21: {', '.join(further)}.",
-        ),
-        Claim(
-            "Most networks' forecasts of the next 21 days are very close to what happened.",
-            held(2 * close > len(networks)),
-            f"{close} of {len(networks)} have a MAPE within 20%. The networks' mean MAPE is "
-            f"{ahead[further[0]]:.0%} to {ahead[further[-1]]:.0%}, and flat's is {ahead['flat']:.0%}.",
-        ),
-    ]
+    return Results(tests)
 
 
 STUDY = Study(
-    paper="Temporal Deep Learning Architecture for Prediction of COVID-19 Cases in India",
     protocol="Daily cases. Each network is trained on the days to 20 June 2021 and tested on the "
     "20 days to 10 July. It then forecasts 7, 14 and 21 days on from there.",
     locations=tuple(CODES),
     models=tuple(LAYERS),
     run=run,
-    claims=claims,
+    departures=DEPARTURES,
+    budget=BUDGET,
 )

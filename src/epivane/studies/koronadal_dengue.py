@@ -1,40 +1,36 @@
-"""Whether attention, and tuning by the Honey Badger Algorithm, improve an LSTM on monthly dengue."""
+"""Whether attention and the Honey Badger Algorithm improve an LSTM on monthly dengue."""
 
 from collections.abc import Iterator
 
 import polars as pl
 
 import epivane
-from epivane.core.model import Model
+from epivane.core.model import Model, Tables
 from epivane.core.panel import Panel
-from epivane.outputs.comparison import explained, model_charts
-from epivane.outputs.comparison.report import Figure, Section, Table
-from epivane.outputs.study import Claim
-from epivane.studies import figures
-from epivane.studies.rerun import TEXTBOOK_NETWORK, Output, Rerun, Study
-from epivane.studies.results import Printed, Results, mostly
+from epivane.studies.rerun import TEXTBOOK_NETWORK, Rerun, Study
+from epivane.studies.results import Results
 
 BARANGAYS = ("General Paulino Santos", "Morales", "Santa Cruz", "Sto. Niño", "Zone II")
 CITIES = {"San Juan": "sj", "Iquitos": "iq"}
 STACKED, ATTENTION, TUNED = MODELS = ("stacked-lstm", "attention-lstm", "tuned-attention-lstm")
 MONTHS = (1, 3, 6, 12)
 SEARCHES = {1: (20, 15), 3: (20, 15), 6: (10, 5), 12: (10, 5)}
-PAPERS_GAINS = {(1, STACKED): 0.437, (1, ATTENTION): 0.222, (3, STACKED): 0.438}
-PAPERS_RMSE = dict(zip(MONTHS, (4.04, 3.34, 4.30, 3.15), strict=True))
 DEPARTURES = (
-    "The paper's data is not public. Koronadal here is another, unverified file: five barangays, 2020 "
-    "to 2025, with rainfall, temperature and humidity but no NDVI or land surface temperature. DengAI's "
-    "two cities, summed to months up to March 2008, stand in for data with NDVI.",
-    "The paper gives no split. Here the last 20% of the months are the test, and the search sees only "
-    "the months before them, scoring its candidates on the last 12 of those.",
+    "The paper's data is not public. Koronadal here is another, unverified file: five barangays, "
+    "2020 to 2025, with rainfall, temperature and humidity but no NDVI or land surface "
+    "temperature. DengAI's two cities, summed to months up to March 2008, stand in for data with "
+    "NDVI.",
+    "The paper gives no split. Here the last 20% of the months are the test, and the search sees "
+    "only the months before them, scoring its candidates on the last 12 of those.",
     "Each network learns one month ahead and is fed its own forecasts for 3, 6 and 12.",
     "The untuned networks' settings are not given. Ours take the low end of each searched width, "
     "dropouts of 0.3 and a learning rate of 0.001. All train for at most 50 epochs.",
 )
 BUDGET = (
-    "Widths are a quarter of the paper's and take two values each (32 or 64 units, an embedding of 16 "
-    "or 32), each search has 3 badgers and 1 iteration, and DengAI runs at look-back 1 only. --full "
-    "searches the paper's ranges, with 20 badgers × 15 iterations or 10 × 5, on both data sets."
+    "Widths are a quarter of the paper's and take two values each (32 or 64 units, an embedding "
+    "of 16 or 32), each search has 3 badgers and 1 iteration, and DengAI runs at look-back 1 "
+    "only. --full searches the paper's ranges, with 20 badgers × 15 iterations or 10 × 5, on "
+    "both data sets."
 )
 
 
@@ -87,143 +83,36 @@ def networks(
     return models | {TUNED: tuning.best}, tuning.trials
 
 
-def run(rerun: Rerun) -> Output:
-    tests, searches, attention = [], [], []
+def run(rerun: Rerun) -> Results:
+    tests, searches, explanations = [], [], dict[str, Tables]()
     for name, panel, look_backs in data_sets(rerun):
         training = panel.until(int(0.8 * panel.n_periods) - 1)
         for look_back in look_backs:
             models, trials = networks(rerun, training, look_back)
-            design = {"protocol": "rolling", "ratio": 0.8, "step": 1, "fit_once": MODELS}
-            made = rerun.compare(panel, models, MONTHS[-1], **design).predictions
+            made = rerun.compare(
+                panel, models, MONTHS[-1], protocol="rolling", ratio=0.8, step=1, fit_once=MODELS
+            )
             # The paper scores all its places together.
-            pooled = made.with_columns(place="location", location=pl.lit(name))
+            pooled = made.predictions.with_columns(place="location", location=pl.lit(name))
             tests += [(title(look_back, ahead), pooled.filter(horizon=ahead)) for ahead in MONTHS]
             if trials is not None:
-                searches.append(trials.with_columns(panel=pl.lit(f"{name}, look-back {look_back}")))
-        if ATTENTION in rerun.models and not attention:
-            (fitted,) = rerun.explain(models[ATTENTION], [training])
-            attention = list(explained.items(ATTENTION, fitted, "cases"))
-    gains = tuned_gains(Results(tests, []))
-    printed = [
-        Printed(title(back), "Koronadal", "cases", TUNED, "rmse", value)
-        for back, value in PAPERS_RMSE.items()
-    ]
-    printed += [
-        Printed(title(back), place, "cases", TUNED, f"mse_below_{rival}", paper, ours)
-        for place, back, rival, ours, paper in gains.drop_nulls("Paper").iter_rows()
-    ]
-    results, next_month = Results(tests, printed), pl.col("test").str.ends_with("horizon 1")
-    rows, shares = ["location", "test"], dict.fromkeys(("Ours", "Paper"), "{:.1%}")
-    first = {"test": title(1), "location": results.scores["location"][0]}
-    sections = [
-        Section(
-            "One month ahead",
-            [
-                results.table("mse", rows, "MSE", next_month),
-                *(
-                    [
-                        Table(
-                            gains,
-                            "How far the tuned network's MSE is below the others'",
-                            formats=shares,
-                        )
-                    ]
-                    if len(gains)
-                    else []
-                ),
-                *(
-                    results.table(score, rows, score.upper(), next_month)
-                    for score in ("rmse", "mae", "mape")
-                ),
-                figures.rivals(
-                    results,
-                    "forecasts",
-                    "One month ahead, at look-back 1",
-                    "{place}",
-                    test=first["test"],
-                ),
-            ],
-        ),
-        Section("Further ahead", [results.table("mse", rows, "MSE", ~next_month)]),
-    ]
+                searches.append(trials.with_columns(data=pl.lit(name), look_back=look_back))
+        explanations = explanations or rerun.explain({ATTENTION: models[ATTENTION]}, training)
     tables = {"trials": pl.concat(searches, how="vertical_relaxed")} if searches else {}
-    learning = [Figure("search", model_charts.tuning(each, "MSE")) for each in tables.values()]
-    if learning or attention:
-        sections.append(
-            Section("The search, and what the network learned", [*learning, *attention])
-        )
-    departures = [*DEPARTURES, *[BUDGET] * (not rerun.full)]
-    return Output(results=results, sections=sections, departures=departures, tables=tables)
+    return Results(tests, tables, explanations)
 
 
 def title(look_back: int, horizon: int = 1) -> str:
     return f"look-back {look_back}, horizon {horizon}"
 
 
-def tuned_gains(results: Results) -> pl.DataFrame:
-    mse = {
-        tuple(keys): value
-        for *keys, value in results.scores.select("location", "test", "model", "mse").rows()
-    }
-    rows = [
-        (
-            place,
-            back,
-            rival,
-            1 - mse[place, title(back), TUNED] / mse[place, title(back), rival],
-            PAPERS_GAINS.get((back, rival)),
-        )
-        for place in ("Koronadal", "DengAI")
-        for back in MONTHS
-        for rival in (STACKED, ATTENTION)
-        if all((place, title(back), model) in mse for model in (rival, TUNED))
-    ]
-    schema = {
-        "Data": pl.String,
-        "Look-back": pl.Int64,
-        "Against": pl.String,
-        "Ours": pl.Float64,
-        "Paper": pl.Float64,
-    }
-    return pl.DataFrame(rows, schema, orient="row")
-
-
-def claims(output: Output) -> list[Claim]:
-    results = output.results
-    gains = tuned_gains(results).filter(pl.col("Look-back") == 1)
-    changes = [
-        f"{-ours:+.1%} against {rival} in {place}" for place, _, rival, ours, _ in gains.rows()
-    ]
-    next_month = pl.col("test").str.ends_with("horizon 1")
-    firsts = results.winners("mse", MODELS, next_month)
-    over_flat = results.wins(TUNED, "flat", "mse", next_month)
-    attention = results.wins(ATTENTION, STACKED, "mse", next_month)
-    return [
-        Claim(
-            "At look-back 1, the tuned network's MSE is 43.7% below the stacked LSTM's and 22.2% below attention's.",
-            "cannot be tested",
-            f"The paper's data is not public. Here it changes by {', '.join(changes)}.",
-        ),
-        Claim(
-            "The tuned network is the best of the three at every look-back.",
-            mostly(firsts.count(TUNED), len(firsts)),
-            f"One month ahead it is in {firsts.count(TUNED)} of {len(firsts)} tests, and beats flat in {over_flat[0]}.",
-        ),
-        Claim(
-            "Attention improves on the stacked LSTM.",
-            mostly(*attention),
-            "It does in {} of {} tests.".format(*attention),
-        ),
-    ]
-
-
 STUDY = Study(
-    paper="An attention-based LSTM, tuned by the Honey Badger Algorithm, for dengue in Koronadal",
     protocol="Monthly cases with climate and lagged cases, one network for all places. Each is "
     "trained once, on the first 80% of the months, with a look-back of 1, 3, 6 or 12 months. From "
     "each later month it forecasts 1, 3, 6 and 12 months ahead.",
     locations=(*BARANGAYS, *CITIES),
     models=MODELS,
     run=run,
-    claims=claims,
+    departures=DEPARTURES,
+    budget=BUDGET,
 )

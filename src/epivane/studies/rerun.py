@@ -6,8 +6,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urljoin
 
-import polars as pl
-
 import epivane
 from epivane.api.comparing import Comparison
 from epivane.core.errors import InputError
@@ -18,8 +16,6 @@ from epivane.evaluation.checkpoints import content, digest
 from epivane.evaluation.explanations import Question, explanations
 from epivane.evaluation.tuning.trials import Tuning
 from epivane.models.registry import spec
-from epivane.outputs.comparison.report import Section
-from epivane.outputs.study import Claim
 from epivane.reading.catalogue import SOURCES
 from epivane.studies.results import YARDSTICKS, Results
 
@@ -52,8 +48,8 @@ class Rerun:
     """One run of a study. `locations` and `models` are those of the study that were asked for."""
 
     data: Path | None
-    locations: Sequence[str]
-    models: Sequence[str]
+    locations: list[str]
+    models: list[str]
     full: bool
     seed: int
     jobs: Jobs
@@ -107,11 +103,17 @@ class Rerun:
         )
         return tuning
 
-    def explain(self, model: Model, panels: Sequence[Panel], horizon: int = 1) -> list[Tables]:
-        """What a model fits to each panel."""
-        questions = [Question(model, panel, horizon, self.seed) for panel in panels]
+    def explain(self, models: Mapping[str, Model], panel: Panel) -> dict[str, Tables]:
+        """What those of the models that were asked for fit to a panel."""
+        asked = {
+            label: Question(model, panel, 1, self.seed)
+            for label, model in models.items()
+            if label in self.models
+        }
         with workers(self.jobs):
-            return explanations(questions, self.checkpoints)
+            return dict(
+                zip(asked, explanations(list(asked.values()), self.checkpoints), strict=True)
+            )
 
 
 def jhu(rerun: Rerun, kind: str) -> str:
@@ -120,22 +122,12 @@ def jhu(rerun: Rerun, kind: str) -> str:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Output:
-    """What a study's protocol produced. `tables` become CSV files."""
-
-    results: Results
-    sections: Sequence[Section]
-    departures: Sequence[str]
-    tables: Mapping[str, pl.DataFrame] = field(default_factory=dict)
-
-
-@dataclass(frozen=True, kw_only=True)
 class Study:
-    """A paper's protocol, and the judgement of its claims on a complete run."""
+    """A paper's protocol. `budget` says what the default run leaves to `--full`, if anything."""
 
-    paper: str
     protocol: str
     locations: Sequence[str]
     models: Sequence[str]
-    run: Callable[[Rerun], Output]
-    claims: Callable[[Output], Sequence[Claim]]
+    run: Callable[[Rerun], Results]
+    departures: Sequence[str]
+    budget: str | None = None

@@ -1,6 +1,7 @@
 """A study's scores, by test, location, target and model, beside those that the paper prints."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -9,10 +10,10 @@ import polars as pl
 
 from epivane.core import scores
 from epivane.core.arrays import mean_observed
+from epivane.core.model import Tables
 from epivane.evaluation.metrics import TITLES, Scoring
 from epivane.outputs.comparison.report import Table
 from epivane.outputs.comparison.tables import SCORE_FORMATS, SHARE
-from epivane.outputs.study import Outcome
 
 YARDSTICKS = ("flat", "auto")
 KEYS = ("test", "location", "target")
@@ -31,18 +32,31 @@ class Printed(NamedTuple):
     own: float | None = None
 
 
+@dataclass(frozen=True, eq=False)
 class Results:
-    """Made of each test's `Comparison.predictions`.
+    """Each test's name and `Comparison.predictions`; further CSV files; explanations by model.
 
     A model that failed on any forecast of a series has no score for it in that test, so the scores
     of one series in one test all cover the same forecasts. Filters are those of Polars' `filter`.
     """
 
-    def __init__(self, tests: Iterable[tuple[str, pl.DataFrame]], printed: Sequence[Printed] = ()):
-        labelled = [made.select(pl.lit(test).alias("test"), pl.all()) for test, made in tests]
-        self.predictions = pl.concat(labelled).drop("window", "ranked")
-        self.models: list[str] = self.predictions["model"].unique(maintain_order=True).to_list()
-        self._printed = printed
+    tests: Sequence[tuple[str, pl.DataFrame]]
+    tables: Tables = field(default_factory=dict)
+    explanations: Mapping[str, Tables] = field(default_factory=dict)
+    printed: Sequence[Printed] = ()
+
+    @cached_property
+    def predictions(self) -> pl.DataFrame:
+        named = (made.select(pl.lit(test).alias("test"), pl.all()) for test, made in self.tests)
+        return pl.concat(named).drop("window", "ranked")
+
+    @property
+    def models(self) -> list[str]:
+        return self.scores["model"].unique(maintain_order=True).to_list()
+
+    @property
+    def locations(self) -> list[str]:
+        return self.scores["location"].unique(maintain_order=True).to_list()
 
     @cached_property
     def scores(self) -> pl.DataFrame:
@@ -53,12 +67,12 @@ class Results:
 
     @cached_property
     def beside_paper(self) -> pl.DataFrame:
-        """Each score of each of the paper's models: `paper, ours, flat, auto`. Printed ones first."""
+        """Each score of the paper's models as `paper, ours, flat, auto`, printed ones first."""
         fits = [*KEYS, "model"]
         ours = self.scores.unpivot(_SCORES, index=fits, variable_name="score", value_name="ours")
         kinds = [pl.String] * 5 + [pl.Float64] * 2
         printed = pl.DataFrame(
-            self._printed, list(zip(Printed._fields, kinds, strict=True)), orient="row"
+            self.printed, list(zip(Printed._fields, kinds, strict=True)), orient="row"
         )
         printed = printed.join(self.scores, fits, "semi", maintain_order="left")
         table = ours.join(
@@ -122,7 +136,7 @@ class Results:
             .sort(names[0])
             .select(Model="model", **{TITLES[n]: n for n in names})
         )
-        columns, formats = [table["Model"]], {}
+        columns, formats = [table["Model"]], dict[str, Any]()
         for name in names:
             printed = dict(
                 self.beside_paper.filter(score=name, **where).select("model", "paper").rows()
@@ -134,11 +148,11 @@ class Results:
             formats |= dict.fromkeys((TITLES[name], paper.name), _style(name))
         return Table(pl.DataFrame(columns), title, formats=formats)
 
-    def paper_table(self, score: str) -> Table:
+    def paper_table(self, score: str, by: str = "location") -> Table:
         """Wherever the paper prints this score."""
         printed = self.beside_paper.filter(score=score).drop_nulls("paper")
         values = {"paper": "Paper", "ours": "Ours"} | {name: name for name in YARDSTICKS}
-        headings = {"location": "Location", "model": "Model"} | values
+        headings = {by: by.capitalize(), "model": "Model"} | values
         formats = dict.fromkeys(values.values(), _style(score))
         return Table(
             printed.select(*headings).rename(headings),
@@ -149,16 +163,6 @@ class Results:
 
 def matching(table: pl.DataFrame, *filters: pl.Expr, **where: Any) -> pl.DataFrame:
     return table.filter(*filters, **where) if filters or where else table
-
-
-def held(*conditions: bool) -> Outcome:
-    """The outcome of a claim that holds if all of these do."""
-    return "held" if all(conditions) else "partly held" if any(conditions) else "did not hold"
-
-
-def mostly(wins: int, total: int) -> Outcome:
-    """The outcome of a claim that something always happens. Half the time is what chance gives."""
-    return "held" if wins == total else "partly held" if 2 * wins > total else "did not hold"
 
 
 def _style(score: str) -> Any:

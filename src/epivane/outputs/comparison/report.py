@@ -69,7 +69,7 @@ class Section:
     """Text is a paragraph, and a tuple of texts a list. A section within another is folded."""
 
     title: str
-    items: Sequence["str | tuple[str, ...] | Table | Figure | Section"]
+    items: "Sequence[Item]"
 
     def figures(self) -> Iterator[Figure]:
         for item in self.items:
@@ -77,6 +77,9 @@ class Section:
                 yield item
             elif isinstance(item, Section):
                 yield from item.figures()
+
+
+Item = str | tuple[str, ...] | Table | Figure | Section
 
 
 @dataclass(frozen=True, kw_only=True)

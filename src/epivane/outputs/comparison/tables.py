@@ -10,6 +10,7 @@ from epivane.outputs.comparison.report import Table
 from epivane.outputs.page import number
 
 MARK = "†"
+DIFFERENCE = "Difference: a model's worst row minus its best. The smaller, the steadier the model."
 
 
 class _PValue:
@@ -26,7 +27,7 @@ class _Score:
 
 
 P_VALUE, SCORE, SHARE = _PValue(), _Score(), "{:.0%}"
-SCORE_FORMATS = dict.fromkeys(TITLES.values(), SCORE) | {"MAPE": "{:,.1%}"}
+SCORE_FORMATS: dict[str, Any] = dict.fromkeys(TITLES.values(), SCORE) | {"MAPE": "{:,.1%}"}
 _FORMATS = SCORE_FORMATS | {
     "vs flat": "{:,.2f}",
     "p vs flat": P_VALUE,
@@ -110,9 +111,8 @@ def league(frame: pl.DataFrame, score: str, title: str) -> Table:
     """A table of `ranking.league`."""
     by, *models, _, _ = frame.columns
     headings = {by: by.capitalize(), "best": "Best", "worst": "Worst"}
-    note = "Difference: a model's worst row minus its best. The smaller, the steadier the model."
     formats = dict.fromkeys(models, SCORE_FORMATS[TITLES[score]])
-    return Table(frame.rename(headings), title, note, formats)
+    return Table(frame.rename(headings), title, DIFFERENCE, formats)
 
 
 def sensitivity(comparison: Comparison, target: str) -> Table:

@@ -5,19 +5,22 @@ from typing import Any
 
 import polars as pl
 
-from epivane.core.model import Tables
-from epivane.outputs.comparison import model_charts, series_charts
-from epivane.outputs.comparison.report import Figure
+from epivane.outputs.comparison import explained, series_charts
+from epivane.outputs.comparison.report import Figure, Item
 from epivane.studies.results import Results, matching
+
+GAINS = dict.fromkeys(("Ours", "Paper"), "{:.1%}")
 
 
 def rivals(
     results: Results, name: str, title: str, panel: str, *filters: pl.Expr, **where: Any
-) -> Figure:
+) -> list[Figure]:
     """The models' point forecasts, in a chart for each `panel`, such as `"{location}"`."""
     made = _panelled(matching(results.predictions, *filters, **where), panel)
+    if made.is_empty():
+        return []
     chart = series_charts.rivals(_observed(made), made, title, results.models)
-    return Figure(name, chart, "A line breaks off above twice the highest observation.")
+    return [Figure(name, chart, "A line breaks off above twice the highest observation.")]
 
 
 def fans(results: Results, name: str, title: str, panel: str, **where: Any) -> list[Figure]:
@@ -39,14 +42,12 @@ def best_and_worst(
     return _fans(pl.concat(parts), "best-and-worst", title, 2) if parts else []
 
 
-def losses(curves: Sequence[tuple[str, Tables]], title: str) -> list[Figure]:
-    """The loss curves of the explained networks that have any, each under its heading."""
-    tables = [
-        explanation["loss"].with_columns(network=pl.format("{}: {}", pl.lit(heading), "network"))
-        for heading, explanation in curves
-        if "loss" in explanation
+def explanations(results: Results) -> list[Item]:
+    return [
+        item
+        for label, tables in results.explanations.items()
+        for item in explained.items(label, tables, "cases")
     ]
-    return [Figure("loss", model_charts.loss(pl.concat(tables), title))] if tables else []
 
 
 def _fans(made: pl.DataFrame, name: str, title: str, columns: int) -> list[Figure]:

@@ -1,0 +1,1 @@
+"""What each paper reports and claims, set against its rerun."""

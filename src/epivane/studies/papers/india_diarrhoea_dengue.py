@@ -1,0 +1,120 @@
+"""Table 2 of the paper on diarrhoea and dengue, as its prose quotes it, and its rankings."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from epivane.outputs.comparison.report import Item, Section
+from epivane.outputs.study import Claim
+from epivane.studies.india_diarrhoea_dengue import DISEASES, FAR, FAR_MODELS, MODELS, TOTALS, WEEKLY
+from epivane.studies.papers import figures
+from epivane.studies.papers.paper import Paper, held
+from epivane.studies.results import Printed, Results
+
+RMSE_AND_R2 = {
+    "linear": ((20366.625, 0.45), (27087.611, 0.40)),
+    "bayesian-linear": ((9310.285, 0.72), (12382.679, 0.68)),
+    "xgboost": ((9775.794, 0.70), (13001.806, 0.65)),
+    "sir": ((17727.026, 0.50), (23576.944, 0.45)),
+    "arima": ((317.707, 0.95), (422.551, 0.94)),
+    "prophet": ((698.220, 0.90), (928.633, 0.88)),
+    "nbeats": ((438.316, 0.93), (582.961, 0.91)),
+    "deepar": ((1163.370, 0.85), (1547.282, 0.80)),
+    "lstm": ((431.316, 0.94), (573.651, 0.92)),
+    "seq2seq": ((385.515, 0.96), (399.134, 0.95)),
+}
+PRINTED = [
+    Printed(TOTALS, disease, "cases", model, score, value)
+    for model, both in RMSE_AND_R2.items()
+    for disease, pair in zip(DISEASES, both, strict=True)
+    for score, value in zip(("rmse", "r2"), pair, strict=True)
+] + [
+    Printed(TOTALS, "diarrhoea", "cases", "arima", "mape", 0.024),
+    Printed(TOTALS, "diarrhoea", "cases", "seq2seq", "mape", 0.02789),
+    Printed(TOTALS, "dengue", "cases", "seq2seq", "mape", 0.06354),
+]
+
+
+def printed(results: Results) -> list[Printed]:
+    return PRINTED
+
+
+def sections(results: Results) -> Iterator[Section]:
+    scores, series = ("rmse", "mape", "r2"), "{location}: {target}"
+    table_2 = [
+        results.by_model(scores, name.capitalize(), test=TOTALS, location=name, target="cases")
+        for name in results.locations
+    ]
+    yield Section("Total cases, one week ahead", table_2)
+    few = pl.col("model").is_in(("arima", "seq2seq", "auto"))
+    items: list[Item] = [
+        *(results.by_series("rmse", f"RMSE: {test}", test=test) for test in (TOTALS, WEEKLY, FAR)),
+        *figures.rivals(results, "weekly", "One week ahead", series, few, test=WEEKLY),
+        *figures.rivals(results, "120-weeks", FAR.capitalize(), series, test=FAR),
+        *figures.fans(results, "arima", f"ARIMA(1,1,1): {FAR}", series, test=FAR, model="arima"),
+    ]
+    yield Section("Every test", items)
+    yield Section("What Seq2Seq learned from the totals", figures.explanations(results))
+
+
+def claims(results: Results) -> list[Claim]:
+
+    def ranked(test: str, disease: str, among: tuple[str, ...] = MODELS) -> list[str]:
+        return sorted(among, key=lambda model: rmse(model, test, disease))
+
+    def rmse(model: str, test: str, disease: str) -> float:
+        return results.mean(model, "rmse", test=test, location=disease, target="cases")
+
+    def best(model: str, disease: str) -> tuple[Any, str]:
+        on_totals, weekly = ranked(TOTALS, disease), ranked(WEEKLY, disease)
+        return held(on_totals[0] == model, weekly[0] == model), (
+            f"By RMSE it is number {on_totals.index(model) + 1} of 10 on totals, with "
+            f"{rmse(model, TOTALS, disease):,.0f} against flat's "
+            f"{rmse('flat', TOTALS, disease):,.0f}, and number {weekly.index(model) + 1} on "
+            f"weekly counts. First: {on_totals[0]} and {weekly[0]}."
+        )
+
+    last = {
+        model: [ranked(TOTALS, each).index(model) + 1 for each in DISEASES]
+        for model in ("linear", "sir")
+    }
+    far = [ranked(FAR, disease, FAR_MODELS)[0] for disease in DISEASES]
+    cover = results.scores.filter(test=FAR, model="arima")["cover_95"]
+    same = sum(abs(dengue[0] / other[0] - 1.33) < 1e-4 for other, dengue in RMSE_AND_R2.values())
+    return [
+        Claim("ARIMA is the best for diarrhoea.", *best("arima", "diarrhoea")),
+        Claim("Seq2Seq is the best for dengue.", *best("seq2seq", "dengue")),
+        Claim(
+            "Regression and SIR are far behind the others.",
+            held(*(min(places) > 5 for places in last.values())),
+            "On the two totals, regression is number {} and {}, and SIR {} and {}.".format(
+                *last["linear"], *last["sir"]
+            ),
+        ),
+        Claim(
+            "Seq2Seq is the best in the long term.",
+            held(*(model == "seq2seq" for model in far)),
+            f"Over 120 weeks, the best of four is {far[0]} for diarrhoea and {far[1]} for dengue.",
+        ),
+        Claim(
+            "Most of the 120 weeks lie within ARIMA's 95% interval.",
+            held(*(cover > 0.5)),
+            f"For the four series, {', '.join(f'{share:.0%}' for share in cover)} do.",
+        ),
+        Claim(
+            "The errors are those of Table 2.",
+            "cannot be tested",
+            f"Its series is not public. For {same} of its 10 models, the RMSE for dengue is 1.3300 "
+            "times that for diarrhoea, which separate fits would not give.",
+        ),
+    ]
+
+
+PAPER = Paper(
+    title="Comparative estimation of the spread of acute diarrhea and dengue in India using "
+    "statistical mathematical and deep learning models",
+    printed=printed,
+    sections=sections,
+    claims=claims,
+)

@@ -1,8 +1,9 @@
 """Are the chances of passing a threshold calibrated, and better than "this state continues"?
 
-    python -m benchmarks.alerts [TASK...] [--threshold METHOD] [--model NAME]
+    python -m benchmarks.alerts [TASK...] [--threshold METHOD] [--model NAME] [--every N]
 
-Forecasts and thresholds at each of a task's origins use only the data up to it.
+Forecasts and thresholds at each of a task's origins use only the data up to it. `--every`
+puts an origin at every Nth period of the same range, since a few origins hold few epidemics.
 """
 
 import polars as pl
@@ -17,10 +18,12 @@ from epivane.core.replay import Protocol, replay
 TASKS = ["dengue_srilanka", "dengue_thailand"]
 
 
-def judge(task: Task, model: str, threshold: str) -> AlertRecord:
+def judge(task: Task, model: str, threshold: str, every: int | None) -> AlertRecord:
     panel = epivane.read(task.truth)
-    protocol = Protocol(task.horizon, tuple(map(panel.calendar.index, task.origins)))
-    past = replay(epivane.model(model), panel, protocol)
+    origins = tuple(map(panel.calendar.index, task.origins))
+    if every:
+        origins = tuple(range(origins[0], origins[-1] + 1, every))
+    past = replay(epivane.model(model), panel, Protocol(task.horizon, origins))
     return alert_record(past, Rule.for_panel(panel, threshold))
 
 
@@ -34,14 +37,18 @@ def skill(judged: pl.DataFrame, event: str) -> pl.DataFrame:
     )
 
 
-def main(*tasks: str, threshold: str = DEFAULT_THRESHOLD, model: str = "auto") -> None:
+def main(
+    *tasks: str, threshold: str = DEFAULT_THRESHOLD, model: str = "auto", every: int | None = None
+) -> None:
     for task in load_tasks(list(tasks) or TASKS):
-        record = judge(task, model, threshold)
+        record = judge(task, model, threshold, every)
         events = {"each period": record.periods, "any period": record.windows}
         bands = [
             calibration(rows).with_columns(event=pl.lit(name)) for name, rows in events.items()
         ]
-        print(f"\n{task.name}: {len(task.origins)} origins, horizon {task.horizon}")
+        print(
+            f"\n{task.name}: {record.periods['origin'].n_unique()} origins, horizon {task.horizon}"
+        )
         with pl.Config(
             float_precision=3,
             tbl_formatting="ASCII_MARKDOWN",

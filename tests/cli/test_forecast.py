@@ -66,8 +66,9 @@ def test_a_new_file_takes_the_place_of_the_recorded_one(here):
 
 def test_no_table_of_an_earlier_run_stands_beside_the_new_ones(here):
     run("cases.csv", "-m", "flat", "--out", "out")
+    (here / "out" / "previous.csv").write_text("The analyst's own.", encoding="utf-8")
     run("cases.csv", "-m", "flat", "--out", "out", "--format", "parquet")
-    assert not list((here / "out").glob("*.csv"))
+    assert [path.name for path in (here / "out").glob("*.csv")] == ["previous.csv"]
     assert len(pl.read_parquet(here / "out" / "quantiles.parquet")) == 3 * 4 * 23
 
 

@@ -73,7 +73,7 @@ class Poor(epivane.Model):
 
     def predict(self, fitted, panel):
         grid = np.full((panel.n_series, fitted.horizon, len(epivane.LEVELS)), 900.0)
-        return Prediction(grid, failures={0: "It did not converge."})
+        return Prediction(grid, failures={0: "No '/home/a b/x.csv' or C:\\Users\\me\\y.csv: 1/2."})
 
 
 def test_failures_a_poor_record_and_warnings_are_said(tmp_path):
@@ -82,12 +82,13 @@ def test_failures_a_poor_record_and_warnings_are_said(tmp_path):
     )
     write(tmp_path, panel, Poor())
     for words in (
-        "failed on A, so a forecast of no change stands in. It did not converge.",
+        "failed on A, so a forecast of no change stands in. No &#39;x.csv&#39; or y.csv: 1/2.",
         "did not beat assuming no change",
         "too narrow",
         "Two weeks are silent.",
     ):
         assert words in text_of(tmp_path)
+    assert "/home/" not in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert pl.read_csv(tmp_path / "failures.csv")["location"].to_list() == ["A"]
 
 

@@ -21,7 +21,7 @@ def allowed(rule):
 
 def check_submission(file, tasks):
     """Every rule of a tasks.json, read afresh from its JSON. Returns the table."""
-    table = pl.read_csv(file, infer_schema=False)
+    table = pl.read_csv(file, infer_schema=False, null_values="NA")
     (round_,) = json.loads(tasks.read_text(encoding="utf-8"))["rounds"]
     assert table[round_["round_id"]].unique().to_list() == [file.name[:10]]
     assert not table.drop("value").is_duplicated().any()

@@ -21,14 +21,13 @@ from epivane.outputs.bulletin.report import report
 from epivane.outputs.bulletin.sheets import bulletin_workbook
 from epivane.outputs.folder import run_folder
 from epivane.outputs.hubverse.submission import Submission
+from epivane.outputs.manifest import record_tables, recorded_tables
 from epivane.outputs.previous import Previous
 from epivane.outputs.run_file import write_run_file
 from epivane.outputs.tables import write_csv, write_table
 
 Format = Literal["csv", "parquet", "hubverse"]
 Place = str | PathLike[str]
-
-_TABLES = ("forecast", "quantiles", "alerts", "exceedance", "cleaning", "failures", "previous")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,23 +81,25 @@ class Plan:
 
     def write(self, result: Result, folder: Place, options: Mapping[str, Any]) -> Bulletin:
         """`options` are for run.toml."""
-        # An instant model explains itself at no cost, and may have something to say in Methods.
+        # How `auto` adapted to the data belongs in the bulletin's methods.
         explained = result.explain() if self.explain or result.model == "auto" else {}
         bulletin = self._bulletin(result, explained, options.get("files", ()))
         workbook = bulletin_workbook(bulletin)
-        obsolete = [f"{name}.{suffix}" for name in _TABLES for suffix in ("csv", "parquet")]
+        obsolete = [path.name for path in recorded_tables(Path(folder)).values()]
         with run_folder(Path(folder), obsolete) as draft:
-            (draft / "report.html").write_text(report(bulletin, workbook), encoding="utf-8")
-            (draft / "bulletin.xlsx").write_bytes(workbook)
             for name, table in _tables(bulletin):
                 write_table(table, draft / f"{name}.{self.suffix}")
             for name, table in explained.items() if self.explain else ():
-                write_table(table, draft / f"explain-{re.sub(r'[^A-Za-z0-9]+', '-', name)}.csv")
+                write_table(table, draft / f"explain-{re.sub('[^A-Za-z0-9]+', '-', name)}.csv")
+            models = [] if "load-model" in options else [result.fitted.model]
+            tables = [path.name for path in draft.iterdir()]
+            write_run_file(draft, "forecast", _for_run_file(options, result), models, result.panel)
+            record_tables(draft, tables)
+            (draft / "report.html").write_text(report(bulletin, workbook), encoding="utf-8")
+            (draft / "bulletin.xlsx").write_bytes(workbook)
             if self.submission is not None:
                 rows = self.submission.table(result, lambda horizon: _longer(result, horizon))
                 write_csv(rows, draft / self.submission.file_name(result.model))
-            models = [] if "load-model" in options else [result.fitted.model]
-            write_run_file(draft, "forecast", _for_run_file(options, result), models, result.panel)
         return bulletin
 
     def _bulletin(self, result: Result, explained: Tables, files: Sequence[str]) -> Bulletin:

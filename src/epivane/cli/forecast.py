@@ -71,7 +71,7 @@ def forecast(
 ) -> None:
     """Forecast a surveillance file, and write the bulletin.
 
-    Examples:
+    A first run, the next week's, and one on public data:
 
     `epivane forecast cases.csv --map districts.geojson --out week-41`
 

@@ -16,6 +16,7 @@ from epivane.outputs.page import MISSING
 from epivane.outputs.previous import ENDED, NEW
 
 _ROWS = 10
+_WARNINGS = 4
 _WIDTH = 100
 _STYLES = {ALERT: "bold red", WATCH: "yellow"}
 
@@ -31,7 +32,10 @@ def show(bulletin: Bulletin, folder: Path, submission: Submission | None) -> Non
         _say(trust.alert_sentence(bulletin))
     _say(trust.previous_sentence(bulletin))
     notes = submission.notes if submission else []
-    for warning in (*trust.cautions(bulletin), *trust.data_warnings(bulletin), *notes):
+    about_data = trust.data_warnings(bulletin)
+    if len(about_data) > _WARNINGS + 1:
+        about_data[_WARNINGS:] = [f"The cleaning table has {len(about_data) - _WARNINGS} more."]
+    for warning in (*trust.cautions(bulletin), *about_data, *notes):
         err.print(f"Warning: {_line(warning)}", style="yellow")
     out.print(f"\nBulletin: {_line(folder / 'report.html')}", style="bold", soft_wrap=True)
     if submission is not None:

@@ -10,6 +10,7 @@ import polars as pl
 from epivane.alerts.assessment import ALERT, LOW, WATCH
 from epivane.core.errors import InputError, reason
 from epivane.core.panel import Panel
+from epivane.outputs.manifest import recorded_tables
 from epivane.outputs.run_file import RUN_FILE, read_run_file
 from epivane.outputs.tables import read_table
 
@@ -33,19 +34,20 @@ class Previous:
     def read(cls, folder: Path, panel: Panel) -> "Previous":
         if not (folder / RUN_FILE).is_file():
             raise InputError(f"{folder} is not the folder of an earlier run: it has no {RUN_FILE}.")
-        run = read_run_file(folder)
-        if run.record.get("command") != "forecast":
-            raise InputError(f"{folder} was not written by `epivane forecast`.")
-        suffix = "parquet" if run.options.get("format") == "parquet" else "csv"
-        alerts = _table(folder / f"alerts.{suffix}", _ALERTS)
+        run, tables = read_run_file(folder), recorded_tables(folder)
+        if not {"alerts", "forecast"} <= set(tables):
+            raise InputError(
+                f"{folder} lacks the alerts and forecast of an `epivane forecast` run."
+            )
+        alerts = _table(tables["alerts"], _ALERTS)
         change = pl.col("change")
         # Run again on the same data, the run to compare with is still the one before both.
-        is_rerun = run.record.get("last-date") == panel.last_date and alerts["change"].count() > 0
+        is_rerun = run.record.get("last-date") == panel.last_date and "previous" in tables
         if is_rerun:
             alerted = alerts.filter(change.is_in([CONTINUING, ENDED, UNKNOWN]))
         else:
             alerted = alerts.filter((pl.col("status") == ALERT) | (change == UNKNOWN))
-        forecast = _table(folder / f"{'previous' if is_rerun else 'forecast'}.{suffix}", _FORECAST)
+        forecast = _table(tables["previous" if is_rerun else "forecast"], _FORECAST)
         shared = _beside_observed(forecast, panel, folder)
         return cls(_origin(shared, panel, folder), shared, alerted.select(KEYS))
 
@@ -74,9 +76,7 @@ def _table(path: Path, schema: pl.Schema) -> pl.DataFrame:
     try:
         return read_table(path, schema)
     except (OSError, pl.exceptions.PolarsError) as error:
-        raise InputError(
-            f"{path} is missing or not as epivane wrote it. {reason(error)}"
-        ) from error
+        raise InputError(f"{path} is not as epivane wrote it. {reason(error)}") from error
 
 
 def _beside_observed(forecast: pl.DataFrame, panel: Panel, folder: Path) -> pl.DataFrame:

@@ -17,6 +17,7 @@ from epivane.core.panel import Panel
 from epivane.core.repairs import cleaning_log
 from epivane.evaluation.track_record import TrackRecord
 from epivane.outputs.boundaries import Area
+from epivane.outputs.bulletin.phrases import without_folders
 from epivane.outputs.previous import Previous
 
 _AHEAD = ["forecast", "lower_95", "upper_95"]
@@ -64,7 +65,9 @@ class Bulletin:
         """`label` and `reason`, in rank order. With no report at all, no model is to blame."""
         reasons = self.forecast.failures
         failed = self.ranking.filter(pl.col("series").is_in(list(reasons)), _HAS_REPORTED)
-        why = pl.Series([reasons[series] for series in failed["series"]], dtype=pl.String)
+        why = pl.Series(
+            [without_folders(reasons[series]) for series in failed["series"]], dtype=pl.String
+        )
         return failed.select("label", reason=why)
 
     @property

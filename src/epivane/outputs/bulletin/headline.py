@@ -5,7 +5,7 @@ import polars as pl
 from epivane.alerts.assessment import ALERT, SILENT, WATCH
 from epivane.alerts.trend import CLASSES, span
 from epivane.outputs.bulletin.content import Bulletin
-from epivane.outputs.bulletin.phrases import counted, listed, period_name
+from epivane.outputs.bulletin.phrases import capitalised, counted, listed, period_name
 from epivane.outputs.page import number, percent
 from epivane.outputs.previous import CONTINUING, ENDED, NEW
 
@@ -16,10 +16,8 @@ _RISING = pl.col("trend").is_in(CLASSES[:2])
 
 def title(bulletin: Bulletin) -> str:
     targets = [target.name.replace("_", " ") for target in bulletin.panel.targets]
-    about = listed(targets) if len(targets) <= 2 else bulletin.panel.locations[0].name
     plain = f"{bulletin.panel.calendar.period.adjective.title()} bulletin"
-    is_named = targets != ["value"] and (len(targets) <= 2 or bulletin.is_by_target)
-    return bulletin.title or (f"{plain}: {about}" if is_named else plain)
+    return bulletin.title or (f"{plain}: {listed(targets)}" if len(targets) <= 2 else plain)
 
 
 def dateline(bulletin: Bulletin) -> str:
@@ -30,7 +28,7 @@ def dateline(bulletin: Bulletin) -> str:
 def headline(bulletin: Bulletin) -> str:
     finding = _finding(bulletin, bulletin.leading)
     if len(bulletin.panel.targets) > 1 and not bulletin.is_by_target:
-        return f"{bulletin.panel.targets[0].name.capitalize()}: {finding}"
+        return f"{capitalised(bulletin.panel.targets[0].name)}: {finding}"
     return finding
 
 
@@ -53,7 +51,7 @@ def lead(bulletin: Bulletin) -> list[str]:
         sentences.append(_changes(bulletin, ranking))
     others = () if bulletin.is_by_target else bulletin.panel.targets[1 : 1 + _NAMED]
     return sentences + [
-        f"{target.name.capitalize()}: {_finding(bulletin, bulletin.of_target(target.name))}."
+        f"{capitalised(target.name)}: {_finding(bulletin, bulletin.of_target(target.name))}."
         for target in others
     ]
 

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from epivane.reading.log import counted as counted
 Row = Mapping[str, Any]
 # A longer doubling time would be carried far past what the forecast can see.
 _LONGEST_DOUBLING = 12
+_FOLDERS = re.compile(r"""(?<![^\s'"(=])(?:[A-Za-z]:|~)?[/\\]+(?:[^\s/\\'"][^/\\'":]*[/\\]+)+""")
 
 
 def listed(names: Sequence[str], most: int | None = None) -> str:
@@ -22,6 +24,16 @@ def listed(names: Sequence[str], most: int | None = None) -> str:
         names = [*names[:most], f"{len(names) - most:,} more"]
     separator = "; " if any("," in name for name in names[:-1]) else ", "
     return " and ".join(filter(None, [separator.join(names[:-1]), *names[-1:]]))
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves COVID-19 as it is."""
+    return text[:1].upper() + text[1:]
+
+
+def without_folders(text: str) -> str:
+    """A library's error may name a local file, whose folders are not for a reader to see."""
+    return _FOLDERS.sub("", text)
 
 
 def chance(probability: float | None) -> str:
@@ -100,7 +112,7 @@ def peak_sentence(row: Row, period: Period) -> str:
 
 def model_sentence(failure: str | None, relative: float | None) -> str:
     if failure:
-        return f"The model failed here, so a forecast of no change stands in. {failure}"
+        return f"The model failed, so a forecast of no change stands in. {without_folders(failure)}"
     return "" if relative is None else f"Past errors here were {versus_flat(relative)}."
 
 

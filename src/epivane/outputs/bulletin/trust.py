@@ -7,7 +7,7 @@ import polars as pl
 from epivane.alerts.assessment import NO_HISTORY, NO_THRESHOLD, SILENT
 from epivane.alerts.places import labels
 from epivane.outputs.bulletin.content import Bulletin
-from epivane.outputs.bulletin.phrases import counted, listed, period_name, versus_flat
+from epivane.outputs.bulletin.phrases import capitalised, counted, listed, period_name, versus_flat
 from epivane.outputs.page import long_date
 from epivane.outputs.previous import KEYS
 
@@ -86,8 +86,10 @@ def data_notes(bulletin: Bulletin) -> list[dict[str, Any]]:
     """The cleaning log in brief: warnings first, and one example of what befell many values."""
     panel = bulletin.panel
     names = dict(zip((place.id for place in panel.locations), labels(panel), strict=True))
-    is_general = pl.col("location").is_null() & pl.col("date").is_null()
-    latest = pl.col("location", "date", "message").sort_by("date", maintain_order=True).last()
+    is_general = pl.all_horizontal(pl.col("location", "target", "date").is_null())
+    latest = (
+        pl.col("location", "target", "date", "message").sort_by("date", maintain_order=True).last()
+    )
     notes = (
         bulletin.cleaning.group_by(
             "warning", "topic", general=pl.when(is_general).then("message"), maintain_order=True
@@ -99,9 +101,10 @@ def data_notes(bulletin: Bulletin) -> list[dict[str, Any]]:
     for note in notes:
         place = names.get(note["location"], note["location"])
         date = note["date"] and period_name(note["date"], panel.calendar.period)
-        where = ", ".join(filter(None, [place, date]))
+        target = note["target"] if len(panel.targets) > 1 else None
+        where = ", ".join(filter(None, [place if len(names) > 1 else None, target, date]))
         more = f" The log has {note['len'] - 1:,} more like it." if note["len"] > 1 else ""
-        note["text"] = f"{where[:1].upper()}{where[1:]}{where and ': '}{note['message']}{more}"
+        note["text"] = f"{capitalised(where)}{where and ': '}{note['message']}{more}"
     return notes
 
 
@@ -127,8 +130,10 @@ def _weak_record(bulletin: Bulletin) -> str:
     def which(weak: pl.DataFrame) -> str:
         return f" for {listed(weak['target'].to_list(), _NAMED)}" if len(summary) > 1 else ""
 
+    # Where nothing ever happened and both were right, there was nothing to beat.
+    no_better = (pl.col("relative") >= 1) & (pl.col("log_wis") > 0)
     parts = []
-    if len(beaten := summary.filter(pl.col("relative") >= 1)) and bulletin.model.name != "flat":
+    if len(beaten := summary.filter(no_better)) and bulletin.model.name != "flat":
         parts.append(f"did not beat assuming no change{which(beaten)}")
     if len(narrow := summary.filter(pl.col("cover_95") < _POOR_COVERAGE)):
         parts.append(f"gave ranges that were too narrow{which(narrow)}")

@@ -85,8 +85,10 @@ class Submission:
                 task, forecast if task.about.is_step_ahead else through_season
             )
         ]
-        return pl.concat(parts, how="diagonal").select(
-            *self.main.ids, "output_type", "output_type_id", "value"
+        return (
+            pl.concat(parts, how="diagonal")
+            .select(*self.main.ids, "output_type", "output_type_id", "value")
+            .fill_null("NA")
         )
 
     def _outputs(self, task: Task, forecast: Forecast) -> Iterator[tuple[str, pl.DataFrame]]:

@@ -273,3 +273,43 @@ def test_a_late_part_does_not_make_its_total_fall(read):
         {"X,a": [0, 10, None, 30], "X,b": [0, 1, 2, 3]}, header="state,district,date,cases"
     )
     assert series(read(text, cumulative=True, level="state")) == {"X": [0, 11, 1, 21]}
+
+
+def test_a_filtered_list_ends_where_its_file_does(read):
+    text = (
+        "onset,disease,year\n2024-01-01,Zika,2024\n2024-01-02,Zika,2024\n2024-01-04,Dengue,2025\n"
+    )
+    assert series(read(text, where="disease=Zika")) == {"All": [1, 1, 0, 0]}
+    assert series(read(text, where="year=2024")) == {"All": [1, 1]}
+
+
+def test_a_patients_numbers_are_not_taken_for_counts(read, refusal):
+    flags = "date,age,hospitalized\n2024-01-01,34,0\n2024-01-01,5,1\n2024-01-02,61,0\n"
+    assert series(read(flags)) == {"All": [2, 1]}
+    weights = "date,age,weight\n2024-01-01,34,70\n2024-01-02,5,18\n"
+    assert "--value-column rows" in refusal(weights)
+    assert series(read(weights, value_column="rows")) == {"All": [1, 1]}
+
+
+def test_a_total_of_groups_is_known_by_its_sums(read):
+    rows = {"0-4": [1, 1], "5+": [2, 5], "00+": [3, 6]}
+    assert series(read(table(rows, header="age,date,cases"))) == {"All": [3, 6]}
+
+
+def test_a_column_for_each_disease(read):
+    assert targets(read("date,Measles,Yaws\n2024-01-06,4,1\n2024-01-13,3,0\n")) == [
+        "Measles",
+        "Yaws",
+    ]
+
+
+def test_weeks_by_season(read):
+    panel = read("season,week,cases\n2023/24,51,4\n2023/24,52,3\n2023/24,1,5\n")
+    assert (series(panel), panel.last_date) == ({"All": [4, 3, 5]}, dt.date(2024, 1, 7))
+
+
+def test_report_dates_can_be_made_versions(read, refusal):
+    text = "date,reported,cases\n2024-01-01,2024-01-01,1\n2024-01-01,2024-01-02,4\n"
+    text += "2024-01-02,2024-01-02,2\n"
+    assert '--rename "reported=as_of"' in refusal(text)
+    assert series(read(text, rename="reported=as_of").until(0)) == {"All": [1]}

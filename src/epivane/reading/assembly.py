@@ -18,7 +18,7 @@ from epivane.reading.records import TARGETS, Records
 from epivane.reading.versions import transformed
 from epivane.reading.vocabulary import Role, number_role
 
-_FIRST_TARGETS = ("cases", "deaths")
+_RANKS = {"cases": -1, "deaths": 1, "admissions": 2, "recovered": 3}
 
 
 def assemble(tables: Sequence[Records], options: Options, log: Log) -> Panel:
@@ -54,11 +54,11 @@ def steady(population: Floats) -> Floats:
 
 def _rank(layers: list[Layer]) -> tuple[int, str]:
     name = layers[0].readings.name
-    return (*_FIRST_TARGETS, name).index(name), name.casefold()
+    return _RANKS.get(name, 0), name.casefold()
 
 
 def _as_reported(grid: Grid, targets: list[list[Layer]]) -> Panel:
-    """Periods after the last report are not part of the series."""
+    """In a table, periods after the last report are not part of the series."""
     revisions = None
     if any(layer.readings.versions is not None for layers in targets for layer in layers):
         values, revisions = grid.revised(targets)
@@ -69,6 +69,8 @@ def _as_reported(grid: Grid, targets: list[list[Layer]]) -> Panel:
             f"{grid.tables[0].name} has no values to forecast: every one is empty or missing."
         )
     end = np.flatnonzero(~np.isnan(values).all(0))[-1] + 1
+    if all(table.is_list for table in grid.tables):
+        end = grid.shape[1]
     kinds = (layers[0].readings for layers in targets)
     named = tuple(Target(r.name, "rate" if r.kind == "rate" else "count") for r in kinds)
     if revisions is not None:

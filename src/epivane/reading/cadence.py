@@ -14,7 +14,7 @@ from epivane.reading.records import Records
 from epivane.reading.table import combined, count_distinct
 
 _MONDAY, _SATURDAY, _SUNDAY = 0, 5, 6
-_STRAY_GAP_DAYS = 300
+STRAY_GAP_DAYS = 300
 _PLACES_SAMPLED = 10
 
 
@@ -80,13 +80,8 @@ def _refuse_strays(tables: Sequence[Records], uses: Ints, first: int, options: O
     usual = np.sort(gaps)[-3]
     for end, option in ((0, "first"), (-1, "last")):
         is_lone = uses[days[end]] <= max(1, uses.sum() / 1000) * len(tables[0].readings)
-        if (
-            gaps[end] > max(_STRAY_GAP_DAYS, 10 * usual)
-            and is_lone
-            and not getattr(options, option)
-        ):
-            day = first + days[end]
-            table = next(part for part in tables if day in (part.first_day, part.last_day))
+        if gaps[end] > max(STRAY_GAP_DAYS, 10 * usual) and is_lone and not getattr(options, option):
+            table = tables[-1] if end else min(tables, key=lambda part: part.first_day)
             nearest = date_of(first + days[1 if end == 0 else -2])
             raise InputError(
                 f"{table.outliers[end]} lies {gaps[end]:,} days from any other date. Correct it, "

@@ -10,12 +10,13 @@ from epivane.reading.layout import Layout
 from epivane.reading.measures import Measure
 from epivane.reading.numbers import Holds, Numbers
 from epivane.reading.options import Options
-from epivane.reading.table import COLUMN, Table, combined, count_distinct
+from epivane.reading.table import COLUMN, Table, combined, count_distinct, distinct
 from epivane.reading.vocabulary import (
     COUNTS,
     OUTBREAKS,
     PERSONS,
     Role,
+    count_kind,
     mentions,
     number_role,
     text_role,
@@ -32,19 +33,26 @@ def is_list(table: Table, layout: Layout, keys: list[Ints], options: Options) ->
     if COLUMN in table.frame.columns or layout.when.version:
         return False
     is_named = any(mentions(column, OUTBREAKS | PERSONS) for column in table.columns)
-    if layout.reported and not is_named and _has_zeros(table, layout.reported[0]):
+    levels = [table.labels(column).codes for column in layout.where.levels]
+    places = count_distinct(combined(*levels)) if levels else 1
+    possible = places * count_distinct(keys[0])
+    could_be_full = 2 * len(table) > possible
+    if (
+        layout.reported
+        and not is_named
+        and (could_be_full or _has_zeros(table, layout.reported[0]))
+    ):
         return False
-    places = combined(keys[0] * 0, *(table.labels(column).codes for column in layout.where.levels))
-    cells = count_distinct(combined(places, *keys))
-    filled = cells / (count_distinct(places) * count_distinct(keys[0]))
+    cells = count_distinct(combined(*levels, *keys))
     if not layout.reported:
-        if cells == len(table) and (filled > 0.9 or cells > 1000) and not is_named:
+        is_even = len(set(np.bincount(distinct(combined(*levels, *keys))[1]))) == 1
+        if is_even and (cells > 0.9 * possible or cells > 1000) and not is_named:
             _refuse_without_counts(table, layout, options)
         return True
     if is_named:
-        return filled < 0.5 or any(mentions(column, OUTBREAKS) for column in layout.when.used)
+        return 2 * cells < possible or any(mentions(c, OUTBREAKS) for c in layout.when.used)
     has_strata = any(text_role(column) is Role.STRATUM for column in layout.spare)
-    return filled < 0.2 and cells < 0.99 * len(table) and not has_strata
+    return 5 * cells < possible and cells < 0.99 * len(table) and not has_strata
 
 
 def absent_is_zero(table: Table, layout: Layout, as_list: bool, options: Options) -> bool:
@@ -85,6 +93,11 @@ def name_of_values(table: Table) -> str:
     return "cases"
 
 
+def one_a_row(layout: Layout) -> Measure:
+    """A list by date of death counts deaths."""
+    return Measure("(rows)", count_kind(layout.when.used[0]) or "cases", "count", cumulative=False)
+
+
 def is_fractional(values: Floats) -> bool:
     sample = values[:: max(1, len(values) // 1000)]
     sample = sample[sample > 0]
@@ -100,7 +113,7 @@ def _refuse_without_counts(table: Table, layout: Layout, options: Options) -> No
     if not options.value_column and not is_personal:
         numeric = next((column for column in layout.spare if table.is_numeric(column)), "COLUMN")
         raise InputError(
-            f"{table.name} has one row for each place and period, but no column of counts. Name "
+            f"{table.name} has equally many rows in each period, but no column of counts. Name "
             f'one, as in --value-column "{numeric}", or use --value-column rows if each row is '
             "one case."
         )

@@ -7,13 +7,15 @@ import numpy as np
 from epivane.core.arrays import Bools
 from epivane.core.errors import InputError
 from epivane.core.periods import Period
+from epivane.reading.cadence import STRAY_GAP_DAYS
+from epivane.reading.filters import conditions
 from epivane.reading.log import Log, counted, some
 from epivane.reading.names import folded
 from epivane.reading.options import Options
 from epivane.reading.table import NUMBER, ROW, Table
-from epivane.reading.time_columns import TimeColumns
+from epivane.reading.time_columns import TimeColumns, find_time_columns
 from epivane.reading.times import UNDATED, Times, periods_of, read_dates, read_times
-from epivane.reading.vocabulary import TOTALS, mentions
+from epivane.reading.vocabulary import TOTALS, Role, mentions, text_role
 
 
 def dated_rows(
@@ -117,3 +119,19 @@ def _one_period(
     if others := int((dated & ~rows[period]).sum()):
         log.say("periods", f"Left out {counted(others, 'row')} whose period is not a {period}.")
     return (None if period is Period.DAY else period), rows[period]
+
+
+def last_day_of(table: Table, options: Options) -> int | None:
+    """Where a list ends, if `--where` picks among its diseases, places or groups and not its times.
+
+    A rare disease has had no cases since its last row, rather than no reports.
+    """
+    picked = [text_role(name) for name, _, _ in conditions(options)]
+    if not picked or not set(picked) <= {Role.CATEGORY, Role.PLACE, Role.STRATUM}:
+        return None
+    try:
+        days = read_times(table, find_time_columns(table, options), options, Log()).days
+    except InputError:  # The fault lies in rows that were left out.
+        return None
+    days = np.unique(days[days != UNDATED])
+    return int(days[-1]) if np.diff(days[-2:]).sum() < STRAY_GAP_DAYS else None

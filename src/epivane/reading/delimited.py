@@ -10,7 +10,7 @@ from itertools import islice
 import polars as pl
 
 from epivane.core.errors import InputError, SettingError
-from epivane.reading.headers import TOP_ROWS, header_row, texts, under_header
+from epivane.reading.headers import TOP_ROWS, header_row, under_header
 from epivane.reading.log import Log
 from epivane.reading.table import Table
 
@@ -29,9 +29,8 @@ def read_delimited(name: str, data: bytes, encoding: str | None, log: Log) -> Ta
         raise InputError(f"{name} is a web page, XML or JSON. Export it as CSV or Excel.")
     separator = max(_SEPARATORS, key=lambda candidate: _regularity(start, candidate))
     top = _top(start, separator)
-    if not any(map(any, top)):
+    if (at := header_row(top)) is None:
         raise InputError(f"{name} is empty.")
-    at = header_row(top)
     width = len(top[at])
     padded = f'{separator} "' in start
     body = None if padded else _parse_quickly(data, separator, at + 1, width)
@@ -70,9 +69,9 @@ def _records(text: str, separator: str, strict: bool = False) -> Iterator[list[s
 
 def _top(start: str, separator: str) -> list[list[str]]:
     try:
-        return [texts(row) for row in islice(_records(start, separator), TOP_ROWS)]
+        return list(islice(_records(start, separator), TOP_ROWS))
     except csv.Error:  # A quote that never closes; the full parse will say where.
-        return [texts(line.split(separator)) for line in start.split("\n")[:TOP_ROWS]]
+        return [line.split(separator) for line in start.split("\n")[:TOP_ROWS]]
 
 
 def _regularity(start: str, separator: str) -> tuple[int, int]:

@@ -96,9 +96,11 @@ class Grid:
 
     def _alone(self, layer: Layer) -> Floats:
         values, readings = np.full(self.shape, np.nan), layer.readings
-        seen = np.flatnonzero(~np.isnan(readings.values))
-        if readings.versions is not None:
-            seen = seen[np.argsort(readings.versions[seen], kind="stable")]
+        seen: Ints | slice = slice(None)
+        if readings.versions is not None or np.isnan(readings.values).any():
+            seen = np.flatnonzero(~np.isnan(readings.values))
+            if readings.versions is not None:
+                seen = seen[np.argsort(readings.versions[seen], kind="stable")]
         values[layer.rows[seen], layer.periods[seen]] = readings.values[seen]
         return values
 

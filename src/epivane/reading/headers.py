@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -20,17 +19,14 @@ GROUPED = " / "
 
 _CELLS_JUDGED = 40
 _FOOTNOTE_ROWS = 20
-Row = Sequence[str]
+Row = Sequence[str | None]
 
 
-def texts(cells: Sequence[Any]) -> list[str]:
-    return [cleaned(cell) if cell else "" for cell in cells]
-
-
-def header_row(top: Sequence[Row]) -> int:
+def header_row(top: Sequence[Row]) -> int | None:
     """Which of a grid's first rows reads most like the names of columns."""
-    filled = [[cell for cell in row[:_CELLS_JUDGED] if cell] for row in top]
-    width = max(map(len, filled))
+    filled = [_filled(row) for row in top]
+    if not (width := max(map(len, filled), default=0)):
+        return None
     scores = [_heading_score(row) if 2 * len(row) > width else -np.inf for row in filled]
     return int(np.argmax(scores))
 
@@ -46,11 +42,11 @@ def under_header(
         pl.int_range(at + 2, at + 2 + pl.len(), dtype=pl.UInt32).alias(ROW)
     )
     # Nearly every row has something in its first cell, so few need a closer look.
-    doubtful = numbered.filter(pl.first().str.strip_chars().fill_null("") == "")
+    doubtful = numbered[(body.to_series() < "!").fill_null(True).arg_true()]
     empty = doubtful.filter(~filled.fill_null(False))[ROW] if doubtful.height else doubtful[ROW]
     frame = numbered.filter(~pl.col(ROW).is_in(empty.implode())) if len(empty) else numbered
     first, last = _data_rows(frame)
-    skipped = [row + 1 for row in range(at) if any(top[row])]
+    skipped = [row + 1 for row in range(at) if _filled(top[row])]
     skipped += [*frame[ROW][:first], *frame[ROW][last:]]
     if skipped:
         rows = counted(len(skipped), "row")
@@ -62,11 +58,19 @@ def under_header(
     return frame[first:last].drop(unused)
 
 
+def _texts(row: Row) -> list[str]:
+    return [cleaned(cell) if cell else "" for cell in row]
+
+
+def _filled(row: Row) -> list[str]:
+    return [cell for cell in _texts(row[:_CELLS_JUDGED]) if cell]
+
+
 def _is_datum(cell: str) -> bool:
     return bool(NUMBER.fullmatch(cell) or stamp(cell))
 
 
-def _heading_score(cells: Row) -> float:
+def _heading_score(cells: list[str]) -> float:
     names = [cell for cell in cells if not _is_datum(cell)]
     data = [cell for cell in cells if _is_datum(cell)]
     known = sum({text_role(name), number_role(name)} != {Role.UNKNOWN} for name in names)
@@ -74,7 +78,7 @@ def _heading_score(cells: Row) -> float:
     return score + (len(data) if _are_periods(data) else -2 * len(data))
 
 
-def _are_periods(cells: Row) -> bool:
+def _are_periods(cells: list[str]) -> bool:
     """Dates may head columns; bare numbers only if they advance as weeks, years or days do."""
     if len(cells) < 2:
         return False
@@ -88,7 +92,9 @@ def _are_periods(cells: Row) -> bool:
 
 
 def _names(top: Sequence[Row], at: int, width: int) -> list[str]:
-    own, above = ([*row, *[""] * width][:width] for row in (top[at], top[at - 1] if at else []))
+    own, above = (
+        [*_texts(row), *[""] * width][:width] for row in (top[at], top[at - 1] if at else [])
+    )
     repeats = Counter(filter(None, own))
     has_groups = sum(map(bool, above)) > 1
     names, group, seen = [], "", Counter[str]()
@@ -105,7 +111,7 @@ def _names(top: Sequence[Row], at: int, width: int) -> list[str]:
 def _data_rows(frame: pl.DataFrame) -> tuple[int, int]:
     """Where the data starts, below any tags or units, and where it ends, above any footnotes."""
     head, tail = (
-        [[cell for cell in texts(row[:-1][:_CELLS_JUDGED]) if cell] for row in part.rows()]
+        [_filled(row[:-1]) for row in part.rows()]
         for part in (frame.head(3), frame.tail(_FOOTNOTE_ROWS))
     )
     first = 0
@@ -117,5 +123,5 @@ def _data_rows(frame: pl.DataFrame) -> tuple[int, int]:
     return first, last
 
 
-def _is_legend(cells: Row) -> bool:
+def _is_legend(cells: list[str]) -> bool:
     return not any(map(_is_datum, cells)) and not any(is_blank(cell) for cell in cells[1:])

@@ -20,6 +20,7 @@ WHOLE = " (all)"
 """Tells a wider place from a namesake among the locations."""
 
 _TOTAL_TOLERANCE = 0.02
+_PERIODS_COMPARED = 200
 
 
 def gather_places(tables: Sequence[Records], log: Log) -> tuple[list[Place], list[Ints]]:
@@ -167,7 +168,7 @@ def _warn_of_partial_sums(panel: Panel, rows: Ints, starts: Ints, log: Log) -> N
 
 
 def _total_among(panel: Panel, rows: list[int]) -> int | None:
-    values = panel.cube[rows, 0]
+    values = panel.cube[rows, 0, -_PERIODS_COMPARED:]
     for row in rows:
         if folded(panel.locations[row].name) in TOTALS:
             return row

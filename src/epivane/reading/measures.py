@@ -21,6 +21,7 @@ from epivane.reading.vocabulary import (
     is_rate,
     mentions,
     number_role,
+    text_role,
     words,
 )
 
@@ -51,7 +52,9 @@ def find_measures(table: Table, columns: list[str], options: Options) -> list[Me
     others = {
         column: role
         for column, role in roles.items()
-        if column not in targets and not (role is Role.UNKNOWN and mentions(column, TOTALS))
+        if column not in targets
+        and text_role(column) is not Role.STRATUM
+        and not (role is Role.UNKNOWN and mentions(column, TOTALS))
     }
     return [*_targets(targets), *side_measures(others)]
 
@@ -102,34 +105,39 @@ def _target_columns(table: Table, roles: dict[str, Role]) -> list[str]:
     """The columns named as counts; failing those, the only one that could be the value."""
     tiers = {role: [column for column in roles if roles[column] is role] for role in Role}
     counts, vague = _without_running_totals(tiers[Role.COUNT]), tiers[Role.VALUE]
-    if _is_about_people(table) and not vague and "cases" not in map(count_kind, counts):
-        return []
-    named_value = [column for column in vague if words(column) == ("value",)]
-    if counts or named_value:
-        return named_value + counts
     unknown = tiers[Role.UNKNOWN]
+    if not vague and "cases" not in map(count_kind, counts) and _is_about_people(table, counts):
+        return []
+    if named_value := [column for column in vague if words(column) == ("value",)]:
+        return named_value + counts
+    if counts and all(len(words(column)) == 1 and not count_kind(column) for column in counts):
+        # Beside a column for one disease, other whole numbers are further diseases.
+        return counts + [column for column in unknown if table.share(column, str.isdecimal) == 1]
     varying = [column for column in unknown if len(set(table.sample(column))) > 1] or unknown
-    candidates = (
-        _without_running_totals(vague) or varying or tiers[Role.TESTS] or tiers[Role.DERIVED]
-    )
-    if len(candidates) > 1:
+    candidates = _without_running_totals(vague) or varying
+    candidates = candidates or tiers[Role.TESTS] or tiers[Role.DERIVED]
+    # Beside each person's age, a number of unknown name is as likely a weight as a count.
+    if not counts and len(candidates) > (0 if tiers[Role.STRATUM] and not vague else 1):
         raise InputError(
-            f"{table.name} has several columns that could be the values: {quoted(candidates)}. "
+            f"{table.name} does not show which column holds the values: {quoted(candidates)}. "
             f'Choose one or more, as in --value-column "{candidates[0]}". If each row is one '
             f"case, use --value-column {ROWS}."
         )
-    return candidates
+    return counts or candidates
 
 
-def _is_about_people(table: Table) -> bool:
-    """Columns such as onset or outcome, whose other numbers (a weight, a 0 or 1) are no counts."""
+def _is_about_people(table: Table, counts: list[str]) -> bool:
+    """Whether rows have an onset, an outcome, an age and so on, and any counts are mere flags."""
     personal = [
         column
         for column in table.columns
         if mentions(column, PERSONS) or words(column)[:2] in (("case", "id"), ("case", "no"))
     ]
-    has_strata = any(number_role(column) is Role.STRATUM for column in table.columns)
-    return len(personal) + has_strata > 1 or any(words(column)[-1] == "id" for column in personal)
+    has_strata = any(text_role(column) is Role.STRATUM for column in table.columns)
+    has_flags = any(counts) and all({*table.sample(c)} <= {"0", "1", "2", "9"} for c in counts)
+    has_ages = any(number_role(c) is Role.STRATUM and table.is_numeric(c) for c in table.columns)
+    signs = len(personal) + has_strata + (has_flags and has_ages)
+    return signs > 1 or any(words(column)[-1] == "id" for column in personal)
 
 
 def _without_running_totals(columns: list[str]) -> list[str]:

@@ -17,13 +17,14 @@ Holds = Literal["counts", "measurements", "either"]
 
 # One stray cell should not stop a large file, but more suggest a misreading.
 _TOLERATED = {"counts": 1 / 1000, "either": 1 / 1000, "measurements": 1 / 10}
+_EMPTY = ("", "-", "–", "—")
 _LARGEST = 1e15
 _EITHER_MARK = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 _SUPPRESSED = r"^(<=?|≤) ?[0-9]+$"
 
 
 class Numbers(NamedTuple):
-    """`empty` tells the cells with nothing in them from those marked as missing."""
+    """`empty` tells the cells with nothing, or a dash, from those marked as missing."""
 
     values: Floats
     empty: Bools
@@ -40,7 +41,7 @@ def read_numbers(
     unreadable = np.zeros(len(cells), dtype=bool)
     if not is_typed and not _is_plain(cells, numbers, decimal):
         cells = cells.str.strip_chars().fill_null("")
-        numbers, empty = _parse(table, column, cells, holds, decimal, log), cells == ""
+        numbers, empty = _parse(table, column, cells, holds, decimal, log), cells.is_in(_EMPTY)
         failed = numbers.is_null() & ~empty
         is_mark = _is_missing_mark(cells.filter(failed))
         _report_missing(table, column, cells.filter(failed).filter(is_mark), log)

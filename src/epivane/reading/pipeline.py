@@ -7,6 +7,7 @@ from epivane.core.panel import Panel
 from epivane.reading import filters
 from epivane.reading.assembly import assemble
 from epivane.reading.checks import point_out_lookalikes, point_out_silences
+from epivane.reading.dated_rows import last_day_of
 from epivane.reading.joins import join_covariates, join_population
 from epivane.reading.log import Log, quoted
 from epivane.reading.long import records_of
@@ -40,7 +41,7 @@ class _Reading:
                 )
             log.extend(panel.notes)
         else:
-            tables = self._records(self._filtered(self._tables(sources, options)))
+            tables = self._records(self._tables(sources, options))
             panel = assemble(tables, options, log)
             point_out_lookalikes(panel, tables[0].is_list, log)
         if (period := options.wanted_period) and period is not panel.calendar.period:
@@ -58,14 +59,18 @@ class _Reading:
         tables = load(source, options, self.log)
         return [filters.renamed(table, self.renamings, self.renamed) for table in tables]
 
-    def _filtered(self, tables: list[Table]) -> list[Table]:
-        conditions = filters.conditions(self.options)
-        kept = [filters.filtered(table, conditions, self.log) for table in tables]
-        if not any(kept):
-            raise filters.no_rows_left(tables, conditions)
-        return [table for table in kept if table]
-
     def _records(self, tables: list[Table]) -> list[Records]:
+        conditions = filters.conditions(self.options)
+        kept = {table: filters.filtered(table, conditions, self.log) for table in tables}
+        if not any(kept.values()):
+            raise filters.no_rows_left(tables, conditions)
+        kept = {table: rows for table, rows in kept.items() if rows}
+        return [
+            replace(part, reaches=last_day_of(table, self.options)) if part.is_list else part
+            for table, part in zip(kept, self._in_one_calendar([*kept.values()]), strict=True)
+        ]
+
+    def _in_one_calendar(self, tables: list[Table]) -> list[Records]:
         """One file's week 53 settles the calendar of the files beside it."""
         log = Log()
         records = [records_of(table, self.options, log) for table in tables]

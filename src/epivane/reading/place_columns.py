@@ -18,6 +18,8 @@ from epivane.reading.vocabulary import (
     words,
 )
 
+_NAMES = frozenset({"name", "nombre", "nome", "nom"})
+
 
 @dataclass(frozen=True)
 class PlaceColumns:
@@ -50,16 +52,19 @@ def find_place_columns(table: Table, columns: list[str], options: Options) -> Pl
 
 
 def unnamed_place_column(table: Table, columns: list[str], keys: list[Ints]) -> PlaceColumns:
-    """A text column of unknown name that tells apart rows which are otherwise the same."""
+    """A column of unknown name that tells apart rows which are otherwise the same."""
     rows = count_distinct(combined(*keys))
-    if rows < len(table):
-        for column in columns:
-            role = _role(table, column)
-            if role in (Role.UNKNOWN, Role.IDENTIFIER) and not table.is_numeric(column):
-                labels = table.labels(column)
-                told_apart = count_distinct(combined(*keys, labels.codes))
-                if told_apart > max(rows, 0.9 * len(table)) and _recurs(labels.codes, rows):
+    for column in columns:
+        role = _role(table, column)
+        if role is Role.IDENTIFIER or (role is Role.UNKNOWN and not table.is_numeric(column)):
+            if rows == len(table):
+                if column.lower() in _NAMES and len(table.labels(column).texts) == 1:
                     return PlaceColumns((column,))
+                continue
+            codes = table.labels(column).codes
+            told_apart = count_distinct(combined(*keys, codes))
+            if told_apart > max(rows, 0.9 * len(table)) and _recurs(codes, rows):
+                return PlaceColumns((column,))
     return PlaceColumns()
 
 
@@ -86,7 +91,7 @@ def _role(table: Table, column: str) -> Role:
 
 def _name_and_code(table: Table, group: list[str]) -> tuple[str, str | None]:
     """Beside `location_name`, `location` is the id. Of other columns of a level, the first."""
-    names = [c for c in group if mentions(c, frozenset({"name", "nombre", "nome", "nom"}))]
+    names = [c for c in group if mentions(c, _NAMES)]
     bare = [column for column in group if len(words(column)) == 1]
     if names and bare:
         return names[0], bare[0]

@@ -41,6 +41,7 @@ class Records:
     """A table's readings. Days count from 1970, and `period` is set if the table states it.
 
     Paths have up to `levels` steps, of which `depth` are wanted: deeper places are to be summed.
+    `reaches` is the last day of a list, if `--where` has removed its rows.
     `outliers` names the cells of the earliest and the latest date.
     """
 
@@ -54,6 +55,7 @@ class Records:
     absent_is_zero: bool = False
     levels: int = 1
     depth: int | None = None
+    reaches: int | None = None
     outliers: tuple[str, str] = ("", "")
 
     @property
@@ -62,4 +64,5 @@ class Records:
 
     @property
     def last_day(self) -> int:
-        return max(int(readings.days.max()) for readings in self.readings)
+        days = [int(readings.days.max()) for readings in self.readings]
+        return max(days if self.reaches is None else [*days, self.reaches])

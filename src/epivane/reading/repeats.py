@@ -12,7 +12,8 @@ from epivane.reading.measures import is_row_number
 from epivane.reading.names import folded
 from epivane.reading.options import Options
 from epivane.reading.records import Kind
-from epivane.reading.table import ROW, Table, combined, count_distinct, distinct
+from epivane.reading.spellings import stamp
+from epivane.reading.table import ROW, Labels, Table, combined, count_distinct, distinct
 from epivane.reading.vocabulary import TOTALS, Role, is_code, text_role, words
 
 
@@ -58,7 +59,7 @@ def group_rows(
     strata = [column for column in spare if text_role(column) is Role.STRATUM]
     keep = np.ones(len(keys), dtype=bool)
     if values:
-        keep = _without_margins(table, groups, strata, log)
+        keep = _without_margins(table, groups, strata, next(iter(values.values())), log)
     if options.duplicates != "sum" and is_list:
         has_counts = bool(values) and np.mean(next(iter(values.values())) <= 1) < 0.9
         keep &= ~_copies_in_list(table, bool(has_counts), log)
@@ -70,19 +71,35 @@ def group_rows(
     return Grouping(rows, np.flatnonzero(keep), groups[keep])
 
 
-def _without_margins(table: Table, groups: Ints, strata: list[str], log: Log) -> Bools:
+def _without_margins(
+    table: Table, groups: Ints, strata: list[str], values: Floats, log: Log
+) -> Bools:
     """Where `All ages` stands among the age groups, they are not added to it."""
-    margins = np.zeros(len(groups), dtype=np.int32)
-    for column in strata:
-        margins += table.labels(column).rows(
-            lambda text: folded(text) in TOTALS or words(text)[:1] in (("total",), ("all",))
-        )
+    margins = np.zeros(len(groups), dtype=np.int64)
+    for column in strata[:60]:
+        labels = table.labels(column)
+        is_margin = labels.rows(_says_total)
+        if not is_margin.any():
+            is_margin = _adds_up(labels, groups, np.nan_to_num(values))
+        margins = 2 * margins + is_margin
     if not margins.any():
         return np.ones(len(groups), dtype=bool)
-    widest = np.zeros(int(groups.max()) + 1, dtype=np.int32)
+    widest = np.zeros(int(groups.max()) + 1, dtype=np.int64)
     np.maximum.at(widest, groups, margins)
     log.say("rows", f"Where {quoted(strata)} has a row of totals, that row was used alone.")
     return np.asarray(margins == widest[groups])
+
+
+def _says_total(label: str) -> bool:
+    return folded(label) in TOTALS or words(label)[:1] in (("total",), ("all",), ("todos",))
+
+
+def _adds_up(labels: Labels, groups: Ints, values: Floats) -> Bools:
+    """The rows of a group such as `00+`, if it keeps being the sum of the others."""
+    is_largest = labels.codes == np.bincount(labels.codes, values).argmax()
+    whole, own = np.bincount(groups, values), np.bincount(groups, values * is_largest)
+    agrees = (np.abs(whole - 2 * own) <= 0.02 * whole)[whole > 0]
+    return is_largest & (len(labels.texts) > 2 and len(agrees) > 1 and agrees.mean() > 0.9)
 
 
 def _copies_in_list(table: Table, has_counts: bool, log: Log) -> Bools:
@@ -133,16 +150,26 @@ def _one_for_each(
 
 def _conflict(table: Table, rows: list[int], count: int, spare: list[str]) -> InputError:
     first, second = rows
-    differing = [name for name in spare if table.text(name, first) != table.text(name, second)]
+    differing = [
+        column
+        for column in spare
+        if table.text(column, first) != table.text(column, second)
+        and not is_row_number(table, column)
+    ]
     advice = "Add them with --duplicates sum, or keep the later with --duplicates last."
-    for column in [name for name in differing if not is_row_number(table, name)][:1]:
+    for column in differing[:1]:
+        example = table.text(column, first)
+        other = f'the place with --location-column "{column}", or the target with '
+        other += f'--rename "{column}=target"'
+        if stamp(example):
+            other = f'the date of each version with --rename "{column}=as_of"'
         advice = (
-            f"They differ in '{column}': keep one kind with --where "
-            f'"{column}={table.text(column, first)}", make it the place with --location-column '
-            f'"{column}", or add them with --duplicates sum.'
+            f"They differ in '{column}'. Keep one kind with --where \"{column}={example}\", add "
+            f"them with --duplicates sum, or make that column {other}."
         )
     others = f" (as do {count - 1:,} more)" if count > 1 else ""
     return InputError(
         f"{table.name}: rows {table.frame[ROW][first]} and {table.frame[ROW][second]} give "
-        f"different values for the same place and period{others}. {advice}"
+        f"different values for the same place and period{others}. {advice} If each row is one "
+        "case, use --value-column rows."
     )

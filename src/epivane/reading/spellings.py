@@ -4,7 +4,7 @@ import calendar
 import datetime as dt
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from epivane.reading.limits import YEARS
@@ -45,6 +45,7 @@ class Stamp(NamedTuple):
     from_sunday: bool = False
 
 
+@lru_cache(maxsize=4096)
 def stamp(text: str) -> Stamp | None:
     """The period that a text names, if it is a real one."""
     spelled = _CLOCK.sub("", _WEEKDAY.sub("", " ".join(plain(text[:80]).split())))
@@ -58,12 +59,17 @@ def stamp(text: str) -> Stamp | None:
 
 
 def part_number(text: str, part: str) -> int | None:
-    """A year, month, week or day on its own: `2024`, `March`, `3rd week`, `SE 03`."""
+    """A year, month, week or day on its own: `2024`, `March`, `3rd week`, `SE 03`.
+
+    A season, `2023/24`, gives its first year.
+    """
     spelled = plain(text).strip().removesuffix(".0").rstrip(".")
     if part == "month" and spelled in _months():
         return _months()[spelled]
     pattern = r"([0-9]{1,4})"
-    if part == "week":
+    if part == "year":
+        pattern = r"([0-9]{4})(?: ?[-/–] ?(?:[0-9]{2}){1,2})?"
+    elif part == "week":
         pattern = rf"(?:{_WEEK})?([0-9]{{1,2}})(?:(?:st|nd|rd|th) week)?"
     match = re.fullmatch(pattern, spelled)
     valid = {"year": YEARS, "month": range(1, 13), "week": range(1, 54), "day": range(1, 32)}

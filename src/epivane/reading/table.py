@@ -107,13 +107,16 @@ def is_blank(text: str) -> bool:
 
 def combined(*codes: Ints) -> Ints:
     """One code for each row, equal where all the given codes are. It sorts as they do."""
-    joint = np.zeros(len(codes[0]), dtype=np.int64)
+    joint, span = np.zeros(len(codes[0]), dtype=np.int32), 1
     for column in codes:
         low, size = column.min(), int(column.max()) - int(column.min()) + 1
-        if (int(joint.max()) + 1) * size > 2**62:
-            joint = np.unique(joint, return_inverse=True)[1]
+        if span * size > 2**62:
+            joint, span = np.unique(joint, return_inverse=True)[1], len(joint)
+        span *= size
+        # In place, and in 32 bits while they suffice: fresh memory is what large files cost.
+        joint = joint.astype(np.int32 if span < 2**31 else np.int64, copy=False)
         joint *= size
-        joint += column - low
+        joint += column - low if low else column
     return joint
 
 
@@ -125,6 +128,8 @@ def distinct(codes: Ints) -> tuple[Ints, Ints]:
     rows = np.full(size, -1, dtype=np.int32)
     rows[codes[::-1]] = np.arange(len(codes), dtype=np.int32)[::-1]
     used = rows >= 0
+    if used.all():
+        return rows, codes.astype(np.int32, copy=False)
     return rows[used], (np.cumsum(used, dtype=np.int32) - 1)[codes]
 
 
@@ -148,9 +153,13 @@ def _encode(cells: pl.Series) -> Labels:
         numbers = cells.to_physical().cast(pl.Int64).to_numpy()
         rows, codes = distinct(numbers - numbers.min())
         return Labels(_as_text(cells.gather(rows)).to_list(), codes)
-    cells = _as_text(cells).fill_null("")
-    texts = cells.unique(maintain_order=True)
-    codes = cells.cast(pl.Enum(texts)).to_physical().cast(pl.Int32).to_numpy()
+    if isinstance(cells.dtype, pl.Enum) and not cells.has_nulls():
+        rows, codes = distinct(cells.to_physical().to_numpy())
+        texts = cells.gather(rows)
+    else:
+        cells = _as_text(cells).fill_null("")
+        texts = cells.unique(maintain_order=True)
+        codes = cells.cast(pl.Enum(texts)).to_physical().cast(pl.Int32).to_numpy()
     positions: dict[str, int] = {}
     merged = [positions.setdefault(cleaned(text), len(positions)) for text in texts]
     if len(positions) < len(merged):

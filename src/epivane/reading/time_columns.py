@@ -11,6 +11,7 @@ from epivane.reading.table import Table, combined, count_distinct
 from epivane.reading.vocabulary import (
     END,
     ONSET,
+    SEASONS,
     START,
     Role,
     count_kind,
@@ -73,6 +74,8 @@ def find_time_columns(table: Table, options: Options) -> TimeColumns:
 
 def _holds_periods(table: Table, column: str) -> bool:
     """Numbers such as 202403 or 45292 count only under a name that speaks of time."""
+    if mentions(column, SEASONS):
+        return False
     if table.is_numeric(column):
         named = time_part(column) and not count_kind(column)
         if not named and text_role(column) is not Role.VERSION:
@@ -97,13 +100,14 @@ def _preference(table: Table, column: str) -> tuple[bool, ...]:
 
 def _parts(table: Table, columns: list[str]) -> dict[str, str]:
     found: dict[str, str] = {}
-    for column in sorted(columns, key=lambda name: len(words(name))):
+    for column in sorted(columns, key=lambda name: (mentions(name, SEASONS), len(words(name)))):
         part = time_part(column)
         if part in (None, "date") and not table.is_numeric(column):
             part = next((p for p in ("month", "week") if _holds_part(table, column, p)), None)
         elif part == "date" or count_kind(column):
             continue
-        if part and _holds_part(table, column, part):
+        is_year = part != "year" or table.is_numeric(column) or mentions(column, SEASONS)
+        if part and is_year and _holds_part(table, column, part):
             found.setdefault(part, column)
     return found
 

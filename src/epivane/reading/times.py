@@ -18,10 +18,16 @@ from epivane.reading.spellings import Stamp, part_number, stamp
 from epivane.reading.table import Table, combined, distinct, is_blank
 from epivane.reading.time_columns import TimeColumns
 from epivane.reading.vocabulary import START, TOTALS, mentions
+from epivane.reading.years import years_of
 
 UNDATED = np.iinfo(np.int32).min
 _EPOCH = dt.date(1970, 1, 1).toordinal()
 _SUNDAY = 3  # 1970-01-04
+_SPELLINGS = {
+    "week": ("{}-W{}", ("year", "week")),
+    "day": ("{}-{}-{}", ("year", "month", "day")),
+    "month": ("{}-{}", ("year", "month")),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,36 +108,34 @@ def _dated(
     dating = Dating(column, locate, options, log)
     days, lengths = np.array([_day_and_length(span) for span in dating.spans(stamps)], np.int32).T
     surplus = np.isin(np.arange(len(stamps)), dating.surplus)
-    return Times(days[codes], lengths[codes], surplus[codes], dating.weeks, dating.assumed_weeks)
+    return Times(
+        days[codes],
+        lengths.astype(np.int16)[codes],
+        surplus[codes],
+        dating.weeks,
+        dating.assumed_weeks,
+    )
 
 
 def _day_and_length(span: Span | None) -> tuple[int, int]:
     if span is None:
         return UNDATED, 1
     length = (span[1] - span[0]).days + 1
-    return span[length < 28].toordinal() - _EPOCH, length
+    return span[length < 28].toordinal() - _EPOCH, min(length, 9999)
 
 
 def _from_parts(table: Table, parts: dict[str, str], options: Options, log: Log) -> Times:
     numbers = {part: part_numbers(table, column, part) for part, column in parts.items()}
-    finest = next(part for part in ("week", "day", "month") if part in parts)
-    if "year" not in numbers:
-        within = numbers.get("week", numbers.get("month"))
-        assert within is not None
-        numbers["year"] = _given_year(table, parts[finest], options, log) + _has_wrapped(within)
-    elif finest == "week":
-        numbers["year"] = _week_years(numbers, log)
-    wanted = ("year", "month", "day") if finest == "day" else ("year", finest)
+    numbers["year"] = years_of(table, parts, numbers, options, log)
+    finest = next(part for part in _SPELLINGS if part in parts)
+    spelling, wanted = _SPELLINGS[finest]
     rows, codes = distinct(combined(*(numbers[part] for part in wanted)))
     stamps: list[Stamp | None] = []
     for row in rows:
         values = [int(numbers[part][row]) for part in wanted]
-        found = stamp(
-            ("{}-W{}" if finest == "week" else "-".join(["{}"] * len(values))).format(*values)
-        )
-        if found is None and all(values):
+        stamps.append(stamp(spelling.format(*values)))
+        if stamps[-1] is None and all(values):
             raise _unreadable(table, parts[finest], row, "day of that month")
-        stamps.append(found)
     return _dated(table, parts[finest], stamps, codes, options, log)
 
 
@@ -147,50 +151,3 @@ def part_numbers(table: Table, column: str, part: str) -> Ints:
             np.maximum.accumulate(np.where(codes == texts.index(""), 0, range(len(codes))))
         ]
     return np.array([number or 0 for number in numbers], dtype=np.int32)[codes]
-
-
-def _given_year(table: Table, column: str, options: Options, log: Log) -> int:
-    in_name = re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", table.sheet or table.name)
-    if isinstance(options.year, int):
-        return options.year
-    if in_name and (options.year == "name" or table.sheet == in_name[0]):
-        log.say("periods", f"{table.name}: the year is {in_name[-1]}, from its name.")
-        return int(in_name[-1])
-    advice = "--year 2024, for example"
-    if in_name:
-        advice = f"--year {in_name[-1]}, or --year name to take each file's from its name"
-    raise InputError(f"{table.name} does not say which year '{column}' is in. Give it: {advice}.")
-
-
-def _has_wrapped(numbers: Ints) -> Ints:
-    """A season such as weeks 40 to 52, then 1 to 20, runs into the next year."""
-    order = numbers[np.sort(distinct(numbers)[0])]
-    order = order[order > 0]
-    falls = np.flatnonzero(np.diff(order) < 0)
-    is_season = (
-        len(order) > 2 and len(falls) == 1 and order[-1] < order[0] and order[falls[0] + 1] == 1
-    )
-    return (is_season and numbers < order[0]) * np.ones(len(numbers), dtype=np.int32)
-
-
-def _week_years(numbers: dict[str, Ints], log: Log) -> Ints:
-    """A week at the turn of the year is often filed under the calendar year of one of its days."""
-    years, weeks = numbers["year"], numbers["week"]
-    if "day" in numbers:
-        ahead = weeks - numbers["month"] * 52 / 12
-        shifts = (ahead < -35).astype(np.int32) - (ahead > 35)
-    else:
-        starts = np.flatnonzero(np.diff(years * 100 + weeks, prepend=-1))
-        year, week = years[starts], weeks[starts]
-        before, after = np.roll(year * 100 + week, 1), np.roll(year * 100 + week, -1)
-        late = (week >= 52) & (after == year * 100 + 1) & np.isin(before - year * 100, (-49, -48))
-        early = (week == 1) & (before == year * 100 + 52) & (after == year * 100 + 102)
-        shifts = np.repeat(early.astype(np.int32) - late, np.diff(starts, append=len(years)))
-    shifts *= (years > 0) & (weeks > 0)
-    if shifts.any():
-        log.say(
-            "periods",
-            f"{np.count_nonzero(shifts):,} rows at the turn of a year carry the calendar year, not "
-            "their week's, and were moved to the year in which that week lies.",
-        )
-    return np.asarray(years + shifts)

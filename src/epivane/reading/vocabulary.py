@@ -11,8 +11,9 @@ def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+SEASONS = _set("season temporada saison")
 TIME_PARTS = {
-    "year": _set("year yr ano anio annee jahr"),
+    "year": _set("year yr ano anio annee jahr") | SEASONS,
     "week": _set("week wk semana sem semaine se woche kw"),
     "month": _set("month mon mes mois monat"),
     "day": _set("day dia jour"),
@@ -75,7 +76,9 @@ _IDENTIFIERS = _set(
     "long lon lng longitude latitud longitud zip postcode"
 )
 _NUMBERING = _set("no num nr number numero n")
-_GENERIC = _set("value values valor valeur count counts n y number freq frequency cantidad nb")
+_GENERIC = _set(
+    "value values valor valeur count counts n y number freq frequency cantidad nb"
+) | _set("conteo recuento contagem quantidade qtd effectif anzahl")
 _DERIVED = _set(
     "rate rates percent percentage pct % per cfr ratio proportion incidence incidencia tasa taxa "
     "taux porcentaje pourcentage letalidad letalidade letalite positivity low lower up upper high "
@@ -91,7 +94,7 @@ _TESTS = _set("tests test tested specimens samples pruebas testes muestras")
 _DISEASES = _set(
     "dengue malaria paludisme cholera colera influenza flu grippe gripe covid measles sarampion "
     "sarampo rougeole zika chikungunya ili sari ari rsv tuberculosis typhoid diarrhoea diarrhea "
-    "meningitis mpox ebola hepatitis pertussis hfmd leptospirosis"
+    "meningitis mpox ebola hepatitis pertussis hfmd leptospirosis mumps rubella"
 )
 _CATEGORIES = _set(
     "disease illness condition pathogen diagnosis enfermedad evento doenca agravo maladie "
@@ -100,6 +103,9 @@ _CATEGORIES = _set(
 _STRATA = _set(
     "age ages agegroup edad idade etaria etario sex gender sexo sexe genero race ethnicity raca "
     "serotype subtype categoryoptioncombo attributeoptioncombo"
+)
+_TIME_WORDS = (START | END | MMWR | ONSET | OUTBREAKS | _NUMBERING) | _set(
+    "epi iso of de del the report reporting notification calendar name value"
 )
 _NOT_A_NAME = _set("type tipo level res resolution category status description size")
 _VERSIONS = _set("asof asofdate dataasof vintage version issue issuedate releasedate")
@@ -203,7 +209,7 @@ def number_role(header: str) -> Role:
         (Role.TESTS, said & _TESTS and not count_kind(header)),
         (Role.COUNT, count_kind(header) or said & _DISEASES),
         (Role.STRATUM, said & _STRATA and said <= _STRATA | _set("group years in grupo faixa")),
-        (Role.TIME, time_part(header)),
+        (Role.TIME, time_part(header) and said <= _TIME_WORDS.union(*TIME_PARTS.values())),
         (Role.PLACE, said & _PLACES and _is_bare_place(header)),
         (Role.VALUE, said and said <= _GENERIC | _FILLER | INCIDENT | CUMULATIVE),
     )

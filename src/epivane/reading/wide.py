@@ -13,9 +13,17 @@ from epivane.reading.log import Log, quoted
 from epivane.reading.measures import is_row_number
 from epivane.reading.options import Options
 from epivane.reading.spellings import part_number, stamp
-from epivane.reading.table import COLUMN, Table
+from epivane.reading.table import COLUMN, Table, combined, count_distinct
 from epivane.reading.time_columns import find_time_columns
-from epivane.reading.vocabulary import COUNTRIES, TOTALS, Role, mentions, number_role, text_role
+from epivane.reading.vocabulary import (
+    COUNTRIES,
+    PERSONS,
+    TOTALS,
+    Role,
+    mentions,
+    number_role,
+    text_role,
+)
 
 VALUE = "(value)"
 """The column that the cells of a wide table go to."""
@@ -83,8 +91,8 @@ def _refuse_strays(table: Table, periods: list[str]) -> None:
     """A mistyped heading among the periods would otherwise lose its column."""
     columns, known = table.columns, set(periods)
     for column in columns[max(columns.index(periods[0]) - 1, 0) : columns.index(periods[-1]) + 2]:
-        looks_dated = sum(map(str.isdigit, column)) > 3 and number_role(column) is Role.UNKNOWN
-        if column not in known and looks_dated and not mentions(column, TOTALS):
+        is_stray = column not in known and sum(map(str.isdigit, column)) > 3
+        if is_stray and number_role(column) is Role.UNKNOWN and not mentions(column, TOTALS):
             raise InputError(
                 f"{table.name}: the heading '{column}' stands among periods, but is not one or "
                 f'repeats one. Correct it, or use --rename "{column}=...".'
@@ -106,6 +114,10 @@ def _place_headings(table: Table, times: list[str], options: Options) -> dict[st
     tally = Counter(role for c, role in roles.items() if not mentions(c, TOTALS))
     is_long = tally[Role.COUNT] or tally[Role.VALUE] or tally[Role.PLACE] or tally[Role.STRATUM]
     if tally[Role.UNKNOWN] < 2 or (is_long and tally[Role.UNKNOWN] < 0.9 * len(roles)):
+        return {}
+    rows = count_distinct(combined(*(table.labels(column).codes for column in (*times, *texts))))
+    has_people = any(mentions(column, PERSONS) for column in times) and len(times) > 1
+    if rows < 0.9 * len(table) or has_people:
         return {}
     # Among two-letter codes, ID is Idaho, SE is Sergipe and UP is Uttar Pradesh.
     return {
@@ -130,8 +142,12 @@ def _unpivoted(table: Table, headings: Mapping[str, str], key: str) -> Table:
     long = wide.select(*(pl.nth(n) for n, c in enumerate(wide.columns) if c not in headings))[rows]
     return table.with_frame(
         long.with_columns(
-            *(pl.Series(name, texts).gather(positions) for name, texts in added.items()),
+            *(_repeatable(name, texts).gather(positions) for name, texts in added.items()),
             pl.concat([column.alias(VALUE) for column in cells], rechunk=True),
-            pl.Series(COLUMN, columns).gather(positions),
+            _repeatable(COLUMN, columns).gather(positions),
         )
     )
+
+
+def _repeatable(name: str, texts: list[str]) -> pl.Series:
+    return pl.Series(name, texts, pl.Enum(dict.fromkeys(texts).keys()))

@@ -6,7 +6,7 @@ import zipfile
 import fastexcel
 
 from epivane.core.errors import InputError, SettingError, unknown
-from epivane.reading.headers import TOP_ROWS, header_row, texts, under_header
+from epivane.reading.headers import TOP_ROWS, header_row, under_header
 from epivane.reading.limits import check_size
 from epivane.reading.log import Log
 from epivane.reading.names import by_fold, folded, split_names
@@ -46,10 +46,10 @@ def _chosen(name: str, present: list[str], sheets: str | None) -> list[str]:
 
 def _table(book: str, sheet: fastexcel.ExcelSheet, log: Log) -> Table | None:
     grid = sheet.to_polars()
-    top = [texts(row) for row in grid.head(TOP_ROWS).rows()]
-    if not any(map(any, top)):
+    top = grid.head(TOP_ROWS).rows()
+    if (at := header_row(top)) is None:
         return None
-    name, at = f"{book}, sheet '{sheet.name}'", header_row(top)
+    name = f"{book}, sheet '{sheet.name}'"
     try:
         frame = under_header(name, top, at, grid[at + 1 :], log)
     except InputError:

@@ -99,6 +99,11 @@ def test_the_weekly_rhythm_is_no_trend(horizon):
     assert (found["trend"], found["growth_rate"]) == ("stable", 0)
 
 
+@pytest.mark.parametrize("odd", [5, 900])
+def test_one_odd_report_is_no_trend(odd):
+    assert first([100, 100, odd], [100] * 4, 10)["trend"] == "stable"
+
+
 def test_a_handful_of_cases_has_no_trend():
     found = first([0, 0, 0], [1, 1, 2, 2])
     assert (found["trend"], found["doubling_days"]) == ("too few cases", None)

@@ -1,5 +1,7 @@
 """Whether a series is rising or falling, and how fast, along a forecast's paths."""
 
+import math
+
 import numpy as np
 import polars as pl
 
@@ -27,10 +29,8 @@ def trend(past: Floats, paths: Floats, period: Period, counted: Bools) -> dict[s
     stride = 7 if period is Period.DAY else 1
     ahead = span(period, paths.shape[1])
     size = min(stride, ahead)
-    week = np.pad(past[:, -stride:], ((0, 0), (max(stride - past.shape[1], 0), 0)), "edge")
-    latest = mean_observed(week[:, :size])
-    latest = size * np.where(np.isnan(latest), carry_forward(past)[:, -1], latest)
     blocks = paths[:, :ahead].reshape(len(paths), -1, size, paths.shape[-1]).sum(2)
+    latest = size * _starting_level(past, np.median(blocks[:, 0], axis=-1) / size, stride, size)
     level = latest + np.median(blocks.sum(1), axis=-1)
     # Half a case keeps zero finite; a rate has no such unit, so it takes a sliver of its level.
     offset = np.where(counted, 0.5, 1e-3 * level + 1e-12)[:, None, None]
@@ -50,12 +50,23 @@ def trend(past: Floats, paths: Floats, period: Period, counted: Bools) -> dict[s
     }
 
 
+def _starting_level(past: Floats, following: Floats, stride: int, size: int) -> Floats:
+    """The latest report, or if it lies outside its two neighbours, the nearer of them.
+
+    The rebound from one holiday or incomplete week would otherwise pass for rapid growth.
+    """
+    padded = np.pad(past, ((0, 0), (2 * stride, 0)), constant_values=np.nan)
+    before, latest = mean_observed(padded[:, -2 * stride :].reshape(-1, 2, stride)[..., :size]).T
+    middle = np.median([np.where(np.isnan(before), latest, before), latest, following], axis=0)
+    return np.where(np.isnan(latest), carry_forward(past)[:, -1], middle)
+
+
 def trend_columns(period: Period) -> dict[str, pl.Expr]:
     """The class, and the doubling or halving time where the class has a direction."""
     decline, growth = pl.col("decline_probability"), pl.col("growth_rate")
     position = pl.sum_horizontal(decline >= cut for cut in _CUTS)
     named = position.replace_strict(dict(enumerate(CLASSES)), return_dtype=pl.String)
-    days = np.log(2) * period.days / growth
+    days = math.log(2) * period.days / growth
     return {
         "trend": pl.when(decline.is_null()).then(pl.lit(TOO_FEW)).otherwise(named),
         "doubling_days": pl.when((decline < _CUTS[1]) & (growth > 0)).then(days),

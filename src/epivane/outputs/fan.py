@@ -174,7 +174,7 @@ def _with_tooltip(layer: Spec, period: Period) -> Spec:
 def _legend(fields: list[str]) -> Spec:
     """Lines and areas cannot share a legend, so unseen points carry one for them all."""
     names, colours, shapes = map(list, zip(*(_KEY[field] for field in fields), strict=True))
-    columns = {"expr": f"width < 300 ? 2 : width < 680 ? 3 : {len(fields)}"}
+    columns = {"expr": f"width < 300 ? 2 : width < {95 * len(fields)} ? 3 : {len(fields)}"}
     legend = {"title": None, "symbolOpacity": 1, "symbolSize": 220, "columns": columns}
     key = {"field": "key", "type": "nominal", "legend": legend}
     return {

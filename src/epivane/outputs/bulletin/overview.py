@@ -77,7 +77,7 @@ def heat_grid(bulletin: Bulletin) -> Chart:
     }
     start = {"values": [{"date": str(bulletin.forecast.dates[0])}]}
     at_start = {"data": start, "encoding": {"x": {"field": "date", **x}}}
-    below = {"type": "text", "text": "Forecast", "align": "left", "baseline": "top", "dy": 4}
+    below = {"type": "text", "text": "Forecast", "align": "right", "baseline": "top", "dy": 4}
     return Chart(
         {
             "width": "container",
@@ -87,7 +87,7 @@ def heat_grid(bulletin: Bulletin) -> Chart:
             "layer": [
                 grid,
                 at_start | {"mark": {"type": "rule", "color": INK, "strokeWidth": 2}},
-                at_start | {"mark": below | {"y": "height", "color": INK}},
+                {"data": start, "mark": below | {"x": "width", "y": "height", "color": INK}},
             ],
         }
     )
@@ -155,7 +155,7 @@ def risk_map(bulletin: Bulletin) -> Chart:
         },
     }
     text = {"type": "text", "color": INK, "fontWeight": "bold", "limit": 140}
-    halo = text | {"stroke": "white", "strokeWidth": 3, "strokeJoin": "round"}
+    halo = text | {"stroke": "white", "strokeWidth": 4, "strokeJoin": "round"}
     return Chart(
         {
             "width": "container",

@@ -84,7 +84,7 @@ def test_labels_and_their_settings_repeat_from_the_run_file(cases, tmp_path, cap
 
 
 def test_the_library_writes_a_folder_that_the_command_repeats(cases, tmp_path):
-    models = {"one": epivane.model("seasonal", seasons=1)}
+    models = {"one": epivane.model("seasonal", seasons=1, prepare=["interpolate"])}
     result = epivane.compare(cases, models, ratio="8w", windows=["2y", "all"], first="2018-03-01")
     assert result.save(tmp_path / "a", charts="none").is_file()
     main(["compare", "--config", str(tmp_path / "a/run.toml"), *FAST, "--out", str(tmp_path / "b")])

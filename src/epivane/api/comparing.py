@@ -75,10 +75,10 @@ class Comparison(comparison.Comparison):
         """
         report = sections.report(self, explain)
         models = {label: m for label, m in self.models.items() if not isinstance(m, Unavailable)}
-        recorded = {
-            "models": as_text(self.models),
-            **(self._options() if options is None else options),
-        }
+        recorded = dict(self._options() if options is None else options)
+        # A model from a file is found again only by the text that chose it.
+        if ".py:" not in recorded.get("models", ""):
+            recorded["models"] = as_text(self.models)
         with run_folder(Path(folder), files.OPTIONAL) as fresh:
             files.write_tables(self, fresh, explain)
             report.write(fresh, charts)

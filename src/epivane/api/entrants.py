@@ -37,18 +37,17 @@ def from_text(
     names: str, saved: Mapping[str, Mapping[str, Any]] = {}, assignments: Sequence[str] = ()
 ) -> dict[str, Model]:
     """As `configured`, but `simple=arima` is a second ARIMA that `simple.order=1,1,1` sets."""
-    entries = [text.strip().rpartition("=") for text in names.split(",") if text.strip()]
-    entries_by_name = [(label.strip(), name.strip()) for label, _, name in entries]
-    broken = {name: model for _, name in entries_by_name if (model := _unavailable(name))}
-    own = {label for label, _ in entries_by_name if label} | set(broken)
-    working = [name for _, name in entries_by_name if name not in broken]
+    entries = _entries(names)
+    broken = {name: model for _, name in entries if (model := _unavailable(name))}
+    own = labels_in(names) | set(broken)
+    working = [name for _, name in entries if name not in broken]
     shared = configured(
         ",".join(working or [BASELINE] * bool(broken)),
         {owner: settings for owner, settings in saved.items() if owner not in own},
         [text for text in assignments if _owner(text) not in own],
     )
     pairs = []
-    for label, name in entries_by_name:
+    for label, name in entries:
         model = broken.get(name) or shared.pop(0)
         if label and name not in broken:
             model = registry.create(model, **saved.get(label, {}))
@@ -60,11 +59,19 @@ def from_text(
 def as_text(models: Mapping[str, Model]) -> str:
     """What `from_text` needs to make them again, given their settings by label."""
     return ",".join(
-        label
-        if label == _own_name(model) or isinstance(model, Unavailable)
-        else f"{label}={_own_name(model)}"
+        label if label == model.name or isinstance(model, Unavailable) else f"{label}={model.name}"
         for label, model in models.items()
     )
+
+
+def labels_in(names: str) -> set[str]:
+    return {label for label, _ in _entries(names) if label}
+
+
+def _entries(names: str) -> list[tuple[str, str]]:
+    """Each label, which may be empty, and its model's name."""
+    parts = (text.rpartition("=") for text in names.split(",") if text.strip())
+    return [(label.strip(), name.strip()) for label, _, name in parts]
 
 
 def _created(given: ModelLike) -> Model:

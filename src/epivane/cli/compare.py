@@ -14,6 +14,7 @@ from epivane.core.errors import SettingError
 
 if TYPE_CHECKING:
     from epivane.api.comparing import Comparison
+    from epivane.core.model import Model
 
 Charts = Annotated[
     Literal["svg", "png", "both", "none"], Parameter(help="The format of the files in charts/.")
@@ -85,12 +86,8 @@ def compare(
         explain: Fit each model once more, to show parameters, loss curves and SHAP values.
         checkpoints: A folder that keeps finished back-tests, so that a rerun resumes.
     """
-    from epivane.api.entrants import DEFAULT_MODELS, from_text
-    from epivane.outputs.run_file import read_run_file
-
     data, run, test = data or DataOptions(), run or RunOptions(), test or TestOptions()
-    saved = read_run_file(run.config).settings if run.config else {}
-    models = from_text(run.models or DEFAULT_MODELS, saved, run.set)
+    models = _chosen(run)
     design = asdict(test) | {"weights": _numbers(test.weights)}
     result = epivane.compare(
         data.read(files or []),
@@ -106,6 +103,19 @@ def compare(
     options = recorded(files, data, run, test, horizon=horizon, charts=charts, explain=explain)
     report = result.save(out, charts=charts, explain=explain, options=options)
     say_path("Report", report)
+
+
+def _chosen(run: RunOptions) -> "dict[str, Model]":
+    from epivane.api.entrants import DEFAULT_MODELS, from_text, labels_in
+    from epivane.outputs.run_file import RunFile, read_run_file
+
+    names, saved = (
+        run.models or DEFAULT_MODELS,
+        read_run_file(run.config) if run.config else RunFile(),
+    )
+    dropped = labels_in(saved.options.get("models", "")) - labels_in(names)
+    settings = {owner: own for owner, own in saved.settings.items() if owner not in dropped}
+    return from_text(names, settings, run.set)
 
 
 def _numbers(text: str) -> tuple[float, ...]:

@@ -20,7 +20,7 @@ def study(
     data: Path | None = None,
     out: Annotated[Path | None, Parameter(show_default="epivane-out/NAME")] = None,
     locations: Annotated[str | None, Parameter(alias="-c")] = None,
-    models: Annotated[str | None, Parameter(alias="-m")] = None,
+    models: Annotated[str | None, Parameter(alias=["-m", "--model"])] = None,
     full: bool = False,
     charts: Charts = "svg",
     seed: int = 0,

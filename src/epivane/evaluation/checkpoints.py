@@ -27,23 +27,24 @@ def resumed(
     folder: Path | None,
     function: Callable[[T], Tables],
     tasks: Sequence[T],
-    key: Callable[[T], object],
+    key: Callable[[T], object | None],
     label: str,
-    *,
-    here: bool = False,
 ) -> list[Tables]:
-    """`run_tasks`, but a task whose `key` was seen before is read from `folder` instead."""
-    if folder is None:
-        return list(run_tasks(function, tasks, label, here=here))
-    folder.mkdir(parents=True, exist_ok=True)
-    paths = [folder / f"{digest(key(task))}.checkpoint" for task in tasks]
-    results = [_load(path) for path in paths]
+    """`run_tasks`, but a task whose `key` was seen before is read from `folder` instead.
+
+    A task without a key is always run.
+    """
+    paths: list[Path | None] = [None] * len(tasks)
+    if folder is not None:
+        folder.mkdir(parents=True, exist_ok=True)
+        paths = [None if k is None else folder / f"{digest(k)}.checkpoint" for k in map(key, tasks)]
+    results = [_load(path) if path else None for path in paths]
     missing = [position for position, result in enumerate(results) if result is None]
-    fresh = run_tasks(function, [tasks[position] for position in missing], label, here=here)
+    fresh = run_tasks(function, [tasks[position] for position in missing], label)
     for position, result in zip(missing, fresh, strict=True):
         results[position] = result
-        if FAILED not in result:
-            _store(paths[position], result)
+        if (path := paths[position]) and FAILED not in result:
+            _store(path, result)
     return [result for result in results if result is not None]
 
 

@@ -68,10 +68,12 @@ def run_trials(
     entries: Sequence[Entry], panel: Panel, seed: int, checkpoints: Path | None = None
 ) -> list[Trial]:
     """Replay every entry. The result is that of `replay` on each, whatever the workers."""
-    shared_out = [entry for entry in entries if not _runs_here(entry, panel)]
+    shared_out = [entry for entry in entries if not _shares_its_series(entry, panel)]
+    if all(entry.model.instant for entry in shared_out):
+        shared_out = []
     blocks = [(entry, block) for entry in shared_out for block in _blocks(entry, panel, seed)]
     # The longest tasks go first, so that no worker is left with one at the end.
-    blocks.sort(key=lambda pair: (isinstance(pair[0].model, LocalModel), pair[0].model.name))
+    blocks.sort(key=lambda pair: (pair[0].model.instant, isinstance(pair[0].model, LocalModel)))
     done = resumed(checkpoints, _run, [block for _, block in blocks], _key, "Back-testing")
     several = len({entry.window for entry in entries}) > 1
     trials = []
@@ -79,16 +81,13 @@ def run_trials(
         parts = [part for (owner, _), part in zip(blocks, done, strict=True) if owner is entry]
         if not parts:
             whole = _Block(entry.model, panel, entry.protocol, seed)
-            folder = None if entry.model.instant else checkpoints
-            parts = resumed(folder, _run, [whole], _key, f"Back-testing {entry.label}")
+            parts = resumed(checkpoints, _run, [whole], _key, f"Back-testing {entry.label}")
         name = f"{entry.label} ({entry.window})" if several else entry.label
         trials.append(Trial(name, entry, _joined(entry, panel, parts)))
     return trials
 
 
-def _runs_here(entry: Entry, panel: Panel) -> bool:
-    if entry.model.instant:
-        return True
+def _shares_its_series(entry: Entry, panel: Panel) -> bool:
     one_fit = entry.protocol.refit_every is None or len(entry.protocol.origins) == 1
     return one_fit and isinstance(entry.model, LocalModel) and panel.n_series >= _MANY_SERIES
 
@@ -102,7 +101,9 @@ def _blocks(entry: Entry, panel: Panel, seed: int) -> list[_Block]:
     ]
 
 
-def _key(block: _Block) -> object:
+def _key(block: _Block) -> object | None:
+    if block.model.instant:
+        return None
     return "back-test", spec(block.model), content(block.panel), block.protocol, block.seed
 
 

@@ -27,27 +27,33 @@ DEPARTURES = (
     "The LSTM is rebuilt in JAX and starts from other random weights, so it cannot match to the "
     "digit.",
     "A negative forecast counts as zero.",
+    "The data is JHU's final archive of March 2023. The authors' copy was older, so any later "
+    "revision moves a country's scores.",
     "The paper names neither the data nor the baseline of its Table 6. Here they are the first "
     f"country's {WINDOW_OF_TABLE_6} and the flat forecast.",
 )
 
 
 def run(rerun: Rerun) -> Results:
-    panel = epivane.read(jhu(rerun, "confirmed"), locations=rerun.locations, last="2022-04-29")
-    countries = [as_in_program(panel.take([at])) for at in range(len(panel.locations))]
+    series = countries(rerun)
     runs, orders = {}, []
-    for name, country in zip(rerun.locations, countries, strict=True):
+    for name, country in zip(rerun.locations, series, strict=True):
         for window, days in WINDOWS.items():
             recent = country.since(country.n_periods - days) if days else country
             runs[window, name], order = back_test(rerun, recent)
             orders += [(name, window, *order)] if order else []
     table_6 = map(runs[WINDOW_OF_TABLE_6, rerun.locations[0]].significance, ("rmse", "mae", "mape"))
     tables = {
-        "series": pl.concat(country.to_frame() for country in countries),
+        "series": pl.concat(country.to_frame() for country in series),
         "significance": pl.concat(table_6).drop("window"),
         "arima-orders": pl.DataFrame(orders, ["location", "test", "p", "d", "q"], orient="row"),
     }
     return Results([(window, each.predictions) for (window, _), each in runs.items()], tables)
+
+
+def countries(rerun: Rerun) -> list[Panel]:
+    panel = epivane.read(jhu(rerun, "confirmed"), locations=rerun.locations, last="2022-04-29")
+    return [as_in_program(panel.take([at])) for at in range(len(panel.locations))]
 
 
 def as_in_program(country: Panel) -> Panel:

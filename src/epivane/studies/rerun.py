@@ -77,14 +77,17 @@ class Rerun:
     def compare(
         self, panel: Panel, models: Mapping[str, Model], horizon: int = 1, **design: Any
     ) -> Comparison:
-        """Those of the models that were asked for, beside the yardsticks."""
+        """Those of the models that were asked for, beside the yardsticks.
+
+        `auto` adapts itself at the first origin only, and then forecasts from each one's data.
+        """
         chosen = {label: model for label, model in models.items() if label in self.models}
         once = [label for label in design.pop("fit_once", ()) if label in chosen]
         result: Comparison = epivane.compare(
             panel,
             chosen | {name: name for name in YARDSTICKS},
             horizon,
-            fit_once=once,
+            fit_once=[*once, "auto"],
             from_first_case=False,
             seed=self.seed,
             jobs=self.jobs,

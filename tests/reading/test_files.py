@@ -179,3 +179,11 @@ def test_a_damaged_table_gives_a_panel_or_our_own_error(tmp_path_factory, text, 
     except epivane.EpivaneError:
         return
     assert len({place.id for place in panel.locations}) == len(panel.locations)
+
+
+def test_a_stray_cell_far_from_the_table_is_refused_before_it_fills_memory(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1048576"] = "date", "oops"
+    book.save(tmp_path / "far.xlsx")
+    with pytest.raises(epivane.EpivaneError, match="stray entry"):
+        epivane.read(tmp_path / "far.xlsx")

@@ -1,7 +1,6 @@
 """`epivane tidy`."""
 
 import sys
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -58,14 +57,11 @@ def _refuse_to_overwrite(log: Path) -> None:
 
 
 def _show(notes: "pl.DataFrame") -> None:
-    totals = dict(notes["topic"].value_counts().iter_rows())
-    shown: Counter[str] = Counter()
-    for topic, *cell, message, warning in notes.iter_rows():
-        shown[topic] += 1
-        if shown[topic] <= _LINES_A_TOPIC:
+    """The first lines of each topic. Warnings are counted apart, so that none is crowded out."""
+    for (topic, warning), lines in notes.group_by("topic", "warning", maintain_order=True):
+        for _, *cell, message, _ in lines.head(_LINES_A_TOPIC).iter_rows():
             where = ", ".join(str(part) for part in cell if part is not None)
             line = f"{topic}: {where}: {message}" if where else f"{topic}: {message}"
             err.print(printable(line), style="yellow" if warning else None)
-        elif shown[topic] == _LINES_A_TOPIC + 1:
-            more = totals[topic] - _LINES_A_TOPIC
+        if (more := lines.height - _LINES_A_TOPIC) > 0:
             err.print(f"{topic}: and {more:,} more; --log FILE lists them all.", style="dim")

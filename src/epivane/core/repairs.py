@@ -42,13 +42,15 @@ Cells = tuple[Ints, Ints]
 class Repair:
     """`find` gives the series and periods at fault, and `mend` puts them right.
 
-    `message` has a place for the value that was reported.
+    `message` has a place for the value that was reported; or, for a repair that is `routine`
+    and so has one line for a series, for the number of times that it was made.
     """
 
     topic: str
     message: str
     find: Callable[[Panel], Cells]
     mend: Callable[[Panel, Cells], Panel]
+    routine: bool = False
 
 
 def repaired(panel: Panel) -> Panel:
@@ -76,7 +78,7 @@ def spikes(values: Floats) -> Bools:
 def cleaning_log(panel: Panel) -> pl.DataFrame:
     """How the panel was read and repaired: `topic, location, target, date, message, warning`.
 
-    Each change has a line. What is only flagged has one line for each series.
+    Each correction and late report has a line. Anything else has one for each series.
     """
     notes = [*panel.notes, *_partial_end(panel)]
     rows = [[getattr(note, column) for column in _SCHEMA] for note in notes]
@@ -84,17 +86,22 @@ def cleaning_log(panel: Panel) -> pl.DataFrame:
     reported = panel
     for repair in REPAIRS:
         if len((cells := repair.find(panel))[0]):
-            logs.append(_lines(panel, repair.topic, cells, repair.message, reported.values[cells]))
+            shown = _tallied(cells) if repair.routine else (cells, reported.values[cells])
+            logs.append(_lines(panel, repair.topic, repair.message, *shown))
             panel = repair.mend(panel, cells)
     for topic, flagged in _flags(panel, reported.values).items():
-        series = np.flatnonzero(flagged.any(1))
-        latest = flagged.shape[1] - 1 - flagged[series, ::-1].argmax(1)
-        logs.append(_lines(panel, topic, (series, latest), _FLAGS[topic], flagged[series].sum(1)))
+        logs.append(_lines(panel, topic, _FLAGS[topic], *_tallied(_cells(flagged))))
     return pl.concat(logs)
 
 
 def _cells(found: Bools) -> Cells:
     return np.divmod(np.flatnonzero(found), found.shape[1])
+
+
+def _tallied(cells: Cells) -> tuple[Cells, Ints]:
+    """The latest cell of each series, and how many the series has."""
+    series, counts = np.unique(cells[0], return_counts=True)
+    return (series, cells[1][counts.cumsum() - 1]), counts
 
 
 def _near(values: Floats, cells: Cells, offsets: Ints) -> Floats:
@@ -166,7 +173,7 @@ def _find_late_reports(panel: Panel) -> Cells:
     before, after = _near(values, cells, np.arange(-3, 0)), _near(values, cells, np.array([1]))
     is_high = (median_observed(before) >= _HIGH_COUNT) & ~(after[:, 0] < _HIGH_COUNT / 2)
     is_daily = panel.calendar.period is Period.DAY
-    others = np.r_[-14, -_REACH:0, 1 : _REACH + 1] if is_daily else np.arange(-3, 0)
+    others = np.r_[-14, -_REACH:0, 1 : _REACH + 1] if is_daily else np.arange(-13, 0)
     late = is_high & ~(_near(values, cells, others) == 0).any(1)
     return cells[0][late], cells[1][late]
 
@@ -186,9 +193,10 @@ def _settle_late_reports(panel: Panel, cells: Cells) -> Panel:
 REPAIRS = (
     Repair(
         "gap",
-        "The total rose by {} over a gap, and that was spread evenly over it.",
+        "Rises of the total spread evenly over the gaps before them: {}, the latest on this date.",
         _find_accrued,
         _spread_accrued,
+        routine=True,
     ),
     Repair(
         "correction",
@@ -221,7 +229,7 @@ def _flags(panel: Panel, raw: Floats) -> dict[str, Bools]:
         "gap": begun & ongoing & ~reported,
         "lag": begun & ~ongoing,
         "weekly reports": batched,
-        "days off": rests,
+        "days off": rests & (rests.sum(1, keepdims=True) > 2),
         "spike": spikes(values) & ~batched,
     }
 
@@ -244,7 +252,7 @@ def _partial_end(panel: Panel) -> Iterator[Note]:
 
 
 def _lines(
-    panel: Panel, topic: str, cells: Cells, message: str, numbers: Floats | Ints
+    panel: Panel, topic: str, message: str, cells: Cells, numbers: Floats | Ints
 ) -> pl.DataFrame:
     figure = pl.Series(numbers, dtype=pl.Float64).round(2).cast(pl.String).str.strip_suffix(".0")
     lines = pl.DataFrame(

@@ -78,7 +78,9 @@ def _are_alike(a: str, b: str, strictly: bool) -> bool:
     marks = r"\d+|\b(?:[a-z]|[ivx]+|north|south|east|west|deaths)\b"
     if a == b or re.findall(marks, a.replace("'", "")) != re.findall(marks, b.replace("'", "")):
         return False
-    if not strictly and (a.startswith(f"{b} ") or b.startswith(f"{a} ")):
-        return True
+    shorter, longer = sorted((a, b), key=len)
+    if longer.startswith(f"{shorter} "):
+        added = longer.removeprefix(shorter).split()
+        return len(added) <= 2 and {"and", "with", "of"}.isdisjoint(added)
     matcher, cutoff = SequenceMatcher(None, a, b), 0.88 if strictly else 0.65
     return matcher.quick_ratio() >= cutoff and matcher.ratio() >= cutoff

@@ -9,6 +9,7 @@ import numpy as np
 from epivane.core.arrays import Floats, mean_observed
 from epivane.core.errors import InputError
 from epivane.core.panel import Location, Panel
+from epivane.core.periods import Period
 from epivane.reading.assembly import incident_tests, steady, with_covariates
 from epivane.reading.cadence import date_of, first_days
 from epivane.reading.grid import Grid
@@ -75,6 +76,9 @@ def _describe(name: str, titles: list[str], grid: Grid, panel: Panel, log: Log) 
     how = ""
     if own.days < wanted.days:
         how = f" Over each {wanted}, rain and tests were summed, and the rest averaged."
+        if wanted is Period.WEEK:
+            begins = date_of(first_days(panel.calendar, 0)[0])
+            how += f" The week dated {panel.calendar.start} begins on {begins} (see --calendar)."
     elif own.days > wanted.days:
         how = f" Each {wanted} takes the latest {own} that had ended."
     log.say("joined", f"{name}: {own.adjective} {quoted(titles)}.{how}")

@@ -5,6 +5,7 @@ from epivane.core.errors import InputError
 MAX_BYTES = 2 * 10**9
 """Of a file or a download, and of what a compressed file unpacks to."""
 MAX_ROWS = 100_000_000
+MAX_SHEET_CELLS = 100_000_000
 MAX_SERIES = 1_000_000
 MAX_CELLS = 250_000_000
 YEARS = range(1800, 2200)

@@ -1,7 +1,7 @@
 """What a caller may say about a source. Whatever is left unsaid is worked out from the data."""
 
 import datetime as dt
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal, Self, get_args
 
@@ -21,6 +21,7 @@ DecimalMark = Literal[".", ","]
 
 SELECTION = ("locations", "target", "first", "last", "exclude", "incomplete")
 JOINS = ("population", "covariates", "testing")
+_SEVERAL = ("locations", "target", "exclude", "date_column", "location_column", "value_column")
 _CHOICES = {
     "period": tuple(Period),
     "calendar": get_args(WeekSystem),
@@ -80,7 +81,12 @@ class Options:
         for name in given:
             if name not in valid:
                 raise SettingError(unknown("option", name, valid))
-        return cls(**given)
+        return cls(
+            **{
+                name: _as_list(value) if name in _SEVERAL else value
+                for name, value in given.items()
+            }
+        )
 
     @property
     def wanted_period(self) -> Period | None:
@@ -102,3 +108,8 @@ def listed(names: Names | None) -> list[str]:
     if names is None:
         return []
     return [str(name) for name in names] if isinstance(names, list | tuple) else [str(names)]
+
+
+def _as_list(names: Any) -> Any:
+    """Names may come as a set, an array or a column of a frame."""
+    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else names

@@ -33,6 +33,7 @@ def load(source: Source, options: Options, log: Log) -> list[Table]:
     for item in each(source):
         if isinstance(item, str | os.PathLike):
             for name, path in _files(item, options, log).items():
+                name = str(path) if any(table.name == name for table in tables) else name
                 tables += _data_sheets(tables_in(path, name, options, log), name, options, log)
         else:
             tables.append(table_of(item))

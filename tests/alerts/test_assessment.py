@@ -104,6 +104,10 @@ def test_one_odd_report_is_no_trend(odd):
     assert first([100, 100, odd], [100] * 4, 10)["trend"] == "stable"
 
 
+def test_doubting_the_latest_report_never_reverses_a_trend():
+    assert first([50, 200], [100, 110, 120, 130], 10)["trend"] == "stable"
+
+
 def test_a_handful_of_cases_has_no_trend():
     found = first([0, 0, 0], [1, 1, 2, 2])
     assert (found["trend"], found["doubling_days"]) == ("too few cases", None)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import polars as pl
 
-from epivane.core.arrays import Bools, Floats, carry_forward, mean_observed, previous_observed
+from epivane.core.arrays import Bools, Floats, Ints, carry_forward, mean_observed, previous_observed
 from epivane.core.periods import Period
 
 # EpiNow2's classes, by the probability of a decline.
@@ -30,15 +30,18 @@ def trend(past: Floats, paths: Floats, period: Period, counted: Bools) -> dict[s
     ahead = span(period, paths.shape[1])
     size = min(stride, ahead)
     blocks = paths[:, :ahead].reshape(len(paths), -1, size, paths.shape[-1]).sum(2)
-    latest = size * _starting_level(past, np.median(blocks[:, 0], axis=-1) / size, stride, size)
-    level = latest + np.median(blocks.sum(1), axis=-1)
+    starts = size * _starting_levels(past, np.median(blocks[:, 0], axis=-1) / size, stride, size)
+    level = starts[0] + np.median(blocks.sum(1), axis=-1)
     # Half a case keeps zero finite; a rate has no such unit, so it takes a sliver of its level.
     offset = np.where(counted, 0.5, 1e-3 * level + 1e-12)[:, None, None]
-    changes = np.log((blocks + offset) / (latest[:, None, None] + offset))
-    steps = np.tile(np.arange(blocks.shape[1] + 1.0), (len(past), 1))
-    steps[:, 0] = -((past.shape[1] - 1 - previous_observed(past)[:, -1]) // stride)
-    steps -= steps.mean(1, keepdims=True)
-    slopes = (steps[:, None, 1:] @ changes)[:, 0] / (stride * (steps**2).sum(1, keepdims=True))
+    lag = (past.shape[1] - 1 - previous_observed(past)[:, -1]) // stride
+    slopes, smoothed = (
+        _slopes(np.log((blocks + offset) / (start[:, None, None] + offset)), lag) / stride
+        for start in starts
+    )
+    # Doubt about the latest report may flatten a trend, but never makes or reverses one.
+    medians = np.median([slopes, smoothed], axis=-1)
+    slopes += (np.clip(0, medians.min(0), medians.max(0)) - medians[0])[:, None]
     decline = (1 - np.sign(slopes.round(9)).mean(-1)) / 2
     lower, median, upper = np.quantile(slopes, [0.025, 0.5, 0.975], axis=-1)
     unknown = np.where(counted & (level < FEWEST_CASES), np.nan, 0)
@@ -50,15 +53,23 @@ def trend(past: Floats, paths: Floats, period: Period, counted: Bools) -> dict[s
     }
 
 
-def _starting_level(past: Floats, following: Floats, stride: int, size: int) -> Floats:
-    """The latest report, or if it lies outside its two neighbours, the nearer of them.
+def _slopes(changes: Floats, lag: Ints) -> Floats:
+    """Least squares through (series, step, path), and through zero `lag` steps before step 0."""
+    steps = np.tile(np.arange(changes.shape[1] + 1.0), (len(changes), 1))
+    steps[:, 0] = -lag
+    steps -= steps.mean(1, keepdims=True)
+    return np.asarray((steps[:, None, 1:] @ changes)[:, 0] / (steps**2).sum(1, keepdims=True))
+
+
+def _starting_levels(past: Floats, following: Floats, stride: int, size: int) -> Floats:
+    """The latest report, and the median of it and its two neighbours.
 
     The rebound from one holiday or incomplete week would otherwise pass for rapid growth.
     """
     padded = np.pad(past, ((0, 0), (2 * stride, 0)), constant_values=np.nan)
     before, latest = mean_observed(padded[:, -2 * stride :].reshape(-1, 2, stride)[..., :size]).T
     middle = np.median([np.where(np.isnan(before), latest, before), latest, following], axis=0)
-    return np.where(np.isnan(latest), carry_forward(past)[:, -1], middle)
+    return np.where(np.isnan(latest), carry_forward(past)[:, -1], [latest, middle])
 
 
 def trend_columns(period: Period) -> dict[str, pl.Expr]:

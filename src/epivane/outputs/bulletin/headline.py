@@ -6,7 +6,7 @@ from epivane.alerts.assessment import ALERT, SILENT, WATCH
 from epivane.alerts.trend import CLASSES, span
 from epivane.outputs.bulletin.content import Bulletin
 from epivane.outputs.bulletin.phrases import capitalised, counted, listed, period_name
-from epivane.outputs.page import number, percent
+from epivane.outputs.page import number
 from epivane.outputs.previous import CONTINUING, ENDED, NEW
 
 _NAMED = 3
@@ -70,8 +70,7 @@ def key_figures(bulletin: Bulletin) -> list[tuple[str, str]]:
     figures.append((f"{reporting:,} of {len(ranking):,}", "reported lately"))
     past = bulletin.alert_record.windows.filter("alert").join(ranking, "target", "semi")
     if len(past):
-        came_true = percent(len(past.filter("above")) / len(past))
-        figures.append((came_true, f"of {counted(len(past), 'past alert')} came true"))
+        figures.append((f"{len(past.filter('above')):,} of {len(past):,}", "past alerts came true"))
     elif len(ranking) == 1:
         figures.append((number(ranking[0, "observed"]), f"in the latest {bulletin.period}"))
     return figures

@@ -113,6 +113,19 @@ def test_merged_cells(read):
     assert series(read(text)) == {"A": [4, 1], "B": [3, 0]}
 
 
+def test_merged_periods(read):
+    dates = "date,area,cases\n2024-01-01,A,4\n,B,3\n2024-01-02,A,1\n,B,0\n"
+    assert series(read(dates)) == {"A": [4, 1], "B": [3, 0]}
+    years = "year,month,cases\n2023,Nov,4\n,Dec,3\n2024,Jan,1\n,Feb,0\n"
+    assert series(read(years)) == {"All": [4, 3, 1, 0]}
+
+
+def test_a_file_for_each_week(write):
+    files = [write(table({"A": [9 - n]}, f"2024-01-0{1 + 7 * n}"), f"{n}.csv") for n in (0, 1)]
+    panel = epivane.read(files)
+    assert (panel.calendar.period, series(panel)) == ("week", {"A": [9, 8]})
+
+
 def test_a_column_for_each_year(read):
     panel = read("Month,2023,2024\nJanuary,5,4\nFebruary,3,\n")
     assert series(panel) == {"All": [5, 3, *[None] * 10, 4]}

@@ -10,7 +10,7 @@ from epivane.core.errors import InputError
 from epivane.core.periods import Calendar, Period, WeekSystem
 from epivane.reading.log import Log
 from epivane.reading.options import Options
-from epivane.reading.records import Records
+from epivane.reading.records import Readings, Records
 from epivane.reading.table import combined, count_distinct
 
 _MONDAY, _SATURDAY, _SUNDAY = 0, 5, 6
@@ -61,7 +61,8 @@ def find_calendar(tables: Sequence[Records], options: Options, log: Log) -> tupl
     else:
         calendar = calendar_holding(first, period, weeks or "iso")
         positions = calendar.indices(every_day.astype("datetime64[D]"))
-    if period is not Period.DAY and _has_two_in_a_period(tables, positions, first):
+    crowded = (_has_two_in_a_period(r, positions, first) for part in tables for r in part.readings)
+    if period is not Period.DAY and any(crowded):
         log.warn(
             "periods",
             f"Some {period}s have two reports, so the dates are kept as days. "
@@ -90,21 +91,17 @@ def _refuse_strays(tables: Sequence[Records], uses: Ints, first: int, options: O
 
 
 def _one_period(tables: Sequence[Records], options: Options) -> Period:
-    periods = {part.name: part.period or _period_of(part) for part in tables}
-    if (
-        all(part.is_list for part in tables)
-        and Period.DAY in periods.values()
-        and not any(part.period for part in tables)
-    ):
+    known = {period: part.name for part in tables if (period := part.period or _period_of(part))}
+    if Period.DAY in known and all(part.is_list and not part.period for part in tables):
         return Period.DAY
-    known = {period: name for name, period in periods.items() if period}
     if len(known) > 1:
         which = " but ".join(f"{name} is {period.adjective}" for period, name in known.items())
         raise InputError(f"{which}. Read them separately.")
-    days = np.unique([day for part in tables for day in (part.first_day, part.last_day)])
-    period = (
-        next(iter(known), None) or _by_steps(np.diff(days), tables[0].name) or options.wanted_period
-    )
+    if known:
+        return next(iter(known))
+    # Each file has a single date, as when there is one for each week's report.
+    days = np.unique([part.first_day for part in tables])
+    period = _by_steps(np.diff(days), tables[0].name) or options.wanted_period
     if period is None:
         raise InputError(
             f"{tables[0].name} has only one date, {date_of(days[0])}. Say how long its period is: "
@@ -119,12 +116,10 @@ def _period_of(table: Records) -> Period | None:
     days = table.first_day + np.flatnonzero(np.bincount(readings.days - table.first_day))
     steps = np.diff(days)
     if table.is_list:
-        day_of_month = days - days.astype("datetime64[D]").astype("datetime64[M]").astype(
-            "datetime64[D]"
-        ).astype(int)
+        are_firsts = all(date_of(day).day == 1 for day in days)
         if len(days) > 2 and not (steps % 7).any():
             return Period.WEEK
-        return Period.MONTH if len(days) > 2 and not day_of_month.any() else Period.DAY
+        return Period.MONTH if len(days) > 2 and are_firsts else Period.DAY
     if len(table.places) > 1 and (steps % 7).any():
         busiest = np.argsort(-np.bincount(readings.places))[:_PLACES_SAMPLED]
         within = [np.diff(np.unique(readings.days[readings.places == place])) for place in busiest]
@@ -169,14 +164,10 @@ def _weekly(
     return calendar, (every_day + 3 - day_number(start)) // 7
 
 
-def _has_two_in_a_period(tables: Sequence[Records], positions: Ints, first: int) -> bool:
-    for table in tables:
-        for readings in table.readings:
-            days = np.flatnonzero(np.bincount(readings.days - first))
-            if len(days) > count_distinct(positions[days]):
-                dated = count_distinct(combined(readings.places, readings.days))
-                if dated > count_distinct(
-                    combined(readings.places, positions[readings.days - first])
-                ):
-                    return True
-    return False
+def _has_two_in_a_period(readings: Readings, positions: Ints, first: int) -> bool:
+    days = readings.days - first
+    used = np.flatnonzero(np.bincount(days))
+    if len(used) == count_distinct(positions[used]):
+        return False
+    reports = count_distinct(combined(readings.places, days))
+    return reports > count_distinct(combined(readings.places, positions[days]))

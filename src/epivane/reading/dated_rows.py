@@ -22,6 +22,8 @@ def dated_rows(
     table: Table, columns: TimeColumns, values: list[str], options: Options, log: Log
 ) -> tuple[Table, Times, Period | None]:
     """Also returns the period, if the table states it. `values` are the targets' columns."""
+    if values:
+        table = _with_merged_cells_filled(table, columns, log)
     times = read_times(table, columns, options, log)
     if not values:
         times = _with_other_dates(table, columns, times, options, log)
@@ -35,6 +37,15 @@ def dated_rows(
     if not keep.all():
         table, times = table.filter(keep), times.filter(keep)
     return table, times, period
+
+
+def _with_merged_cells_filled(table: Table, columns: TimeColumns, log: Log) -> Table:
+    for column in columns.used:
+        above = table.labels(column).merged_cells(once=column == columns.whole)
+        if above is not None:
+            log.say("periods", f"Each '{column}' was carried down the empty cells below it.")
+            table = table.with_frame(table.frame.with_columns(table.frame[column].gather(above)))
+    return table
 
 
 def _with_other_dates(
@@ -59,14 +70,7 @@ def _report_undated(
 ) -> None:
     """Totals and notes have no date. A report without one is a loss, and must not pass quietly."""
     lost = table.filter(undated)
-    is_note = np.zeros(len(lost), dtype=bool)
-    for column in lost.columns:
-        is_note |= lost.labels(column).rows(
-            lambda text, column=column: _is_total(text, column in used) or text == column
-        )
-    if values:
-        is_note |= ~np.logical_or.reduce([lost.labels(c).rows(NUMBER.fullmatch) for c in values])
-        is_note[-1] |= bool(undated[-1]) and len(lost) == 1 and _has_only(lost, values)
+    is_note = _are_notes(lost, used, values, ends_table=bool(undated[-1]))
     if is_note.any():
         rows = lost.frame[ROW].filter(is_note).unique().sort().to_list()
         log.say(
@@ -85,16 +89,20 @@ def _report_undated(
     log.warn("unreadable", f"{where} has no period{others}; they are left out.")
 
 
-def _is_total(text: str, is_period: bool) -> bool:
-    return (
-        mentions(text, TOTALS)
-        if is_period
-        else folded(text.rstrip(":")) in TOTALS - {"all", "both"}
-    )
+def _are_notes(lost: Table, used: list[str], values: list[str], ends_table: bool) -> Bools:
+    """Undated rows that are totals, the header again, or words with no numbers."""
+    marks = [lost.labels(column).rows(column.__eq__) for column in lost.columns]
+    marks += [lost.labels(column).rows(_says_total) for column in lost.columns]
+    marks += [lost.labels(column).rows(lambda text: mentions(text, TOTALS)) for column in used]
+    if values:
+        marks.append(~np.any([lost.labels(c).rows(NUMBER.fullmatch) for c in values], axis=0))
+        only_numbers = all(lost.is_numeric(c) or not lost.sample(c) for c in lost.columns)
+        marks.append(np.full(len(lost), ends_table and len(lost) == 1 and only_numbers))
+    return np.asarray(np.any(marks, axis=0))
 
 
-def _has_only(table: Table, values: list[str]) -> bool:
-    return all(table.is_numeric(c) or not table.sample(c) or c in values for c in table.columns)
+def _says_total(text: str) -> bool:
+    return folded(text.rstrip(":")) in TOTALS - {"all", "both"}
 
 
 def _one_period(

@@ -33,7 +33,7 @@ def join_covariates(
         layers for layers in grid.measures.values() if layers[0].readings.kind != "population"
     ]
     if tests_only:
-        measures = (grid.measures.get("tests") and [grid.measures["tests"]]) or measures
+        measures = [grid.measures["tests"]] if "tests" in grid.measures else measures
         if len(measures) != 1:
             raise InputError(
                 f'{name} has no column named for tests. Say which it is: --rename "COLUMN=tests".'

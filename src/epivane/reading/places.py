@@ -102,35 +102,19 @@ def merge_spellings(labels: Labels, log: Log) -> Labels:
 
 def _level(table: Table, columns: PlaceColumns, column: str, log: Log) -> Labels:
     """A level's names, with '' where a row has none or is the total of the level above."""
-    texts, codes = table.labels(column)
-    is_widest = column == columns.levels[0]
-    names = [
-        ""
-        if (blank and not (is_widest and text == "NA"))
-        or (not is_widest and folded(text) in TOTALS)
-        else text
-        for text, blank in zip(texts, blank_names(texts), strict=True)
-    ]
-    if "" in texts and not any(
-        mentions(other, COUNTRIES) for other in columns.levels if other != column
-    ):
-        codes = _filled_down(Labels(texts, codes), column, log)
+    texts, codes = labels = table.labels(column)
+    pairs = zip(texts, blank_names(texts), strict=True)
+    if column == columns.levels[0]:
+        names = ["" if blank and text != "NA" else text for text, blank in pairs]
+    else:
+        names = ["" if blank or folded(text) in TOTALS else text for text, blank in pairs]
+    # Below a country, an empty cell means the whole of it.
+    has_country = any(mentions(other, COUNTRIES) for other in columns.levels if other != column)
+    if not has_country and (above := labels.merged_cells()) is not None:
+        log.say("places", f"Each name in '{column}' was carried down the empty cells below it.")
+        codes = codes[above]
     labels = Labels(names, codes)
     return labels if column == columns.levels[-1] else merge_spellings(labels, log)
-
-
-def _filled_down(labels: Labels, column: str, log: Log) -> Ints:
-    """Merged cells in a spreadsheet leave a name only atop its block of rows."""
-    is_empty = labels.codes == labels.texts.index("")
-    if (
-        is_empty[0]
-        or not is_empty[-1]
-        or np.count_nonzero(~is_empty) > len(labels.texts) - 1
-        or is_empty.mean() < 0.5
-    ):
-        return labels.codes
-    log.say("places", f"Each name in '{column}' was carried down the empty cells below it.")
-    return labels.codes[np.maximum.accumulate(np.where(is_empty, 0, np.arange(len(is_empty))))]
 
 
 def _path(names: list[str]) -> tuple[str, ...]:

@@ -31,6 +31,19 @@ class Labels(NamedTuple):
     def rows(self, test: Callable[[str], object]) -> Bools:
         return np.array([bool(test(text)) for text in self.texts], dtype=bool)[self.codes]
 
+    def merged_cells(self, once: bool = True) -> Ints | None:
+        """For each row, the row whose text it shares, if texts stand only atop blocks of rows.
+
+        That is how a spreadsheet saves merged cells. `once` requires that no text recurs.
+        """
+        if "" not in self.texts:
+            return None
+        is_empty = self.codes == self.texts.index("")
+        recurs = np.count_nonzero(~is_empty) >= len(self.texts)
+        if is_empty[0] or not is_empty[-1] or is_empty.mean() < 0.5 or (once and recurs):
+            return None
+        return np.maximum.accumulate(np.where(is_empty, 0, np.arange(len(is_empty))))
+
 
 @dataclass(frozen=True, eq=False)
 class Table:

@@ -140,14 +140,10 @@ def _from_parts(table: Table, parts: dict[str, str], options: Options, log: Log)
 
 
 def part_numbers(table: Table, column: str, part: str) -> Ints:
-    """Zero where there is none. A year that is written only atop its block is carried down."""
+    """Zero where there is none."""
     texts, codes = table.labels(column)
     numbers = [part_number(text, part) for text in texts]
     for at, (text, number) in enumerate(zip(texts, numbers, strict=True)):
         if number is None and not _is_no_period(text, column):
             raise _unreadable(table, column, int(np.argmax(codes == at)), part)
-    if part == "year" and "" in texts and np.mean(codes == texts.index("")) > 0.5:
-        codes = codes[
-            np.maximum.accumulate(np.where(codes == texts.index(""), 0, range(len(codes))))
-        ]
     return np.array([number or 0 for number in numbers], dtype=np.int32)[codes]

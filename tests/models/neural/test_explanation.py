@@ -67,6 +67,7 @@ def test_loss_curves_have_a_row_an_epoch_and_no_validation_once_all_is_trained_o
     assert loss["training"][-1] < loss["training"][0] / 2
 
 
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning:shap")
 def test_shap_values_agree_with_the_shap_package():
     import shap
 

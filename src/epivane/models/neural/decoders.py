@@ -1,5 +1,7 @@
 """Encoder-decoder networks, which write the horizon one step after another."""
 
+from typing import ClassVar
+
 import jax
 import jax.numpy as jnp
 from jax import Array
@@ -13,17 +15,26 @@ from epivane.models.neural.windows import Windows
 Carry = tuple[list[CellState], Array]
 
 
-class RepeatedSummary(Network):
-    """The decoder reads the encoder's last output at every step."""
+class EncoderDecoder(Network):
+    """Beside what is known of each step, the decoder reads the encoder's summary or one value."""
+
+    reads_summary: ClassVar[bool]
 
     encoder: RecurrentStack
     decoder: RecurrentStack
     head: StepHead
 
     def __init__(self, model: RecurrentModel, shape: Shape, rng: Generator) -> None:
+        fed = model.units if self.reads_summary else 1
         self.encoder = RecurrentStack(shape.history, model, rng)
-        self.decoder = RecurrentStack(model.units + shape.known, model, rng)
+        self.decoder = RecurrentStack(fed + shape.known, model, rng)
         self.head = StepHead(model.units, model, shape, rng)
+
+
+class RepeatedSummary(EncoderDecoder):
+    """The decoder reads the encoder's last output at every step."""
+
+    reads_summary = True
 
     def __call__(self, windows: Windows, drop: Dropout) -> Array:
         states, _ = self.encoder(flip(history(windows)), drop)
@@ -32,17 +43,10 @@ class RepeatedSummary(Network):
         return flip(self.head(decoded, windows.static, ahead))
 
 
-class SelfFeeding(Network):
+class SelfFeeding(EncoderDecoder):
     """The decoder starts in the encoder's state and reads its own last output, in training too."""
 
-    encoder: RecurrentStack
-    decoder: RecurrentStack
-    head: StepHead
-
-    def __init__(self, model: RecurrentModel, shape: Shape, rng: Generator) -> None:
-        self.encoder = RecurrentStack(shape.history, model, rng)
-        self.decoder = RecurrentStack(1 + shape.known, model, rng)
-        self.head = StepHead(model.units, model, shape, rng)
+    reads_summary = False
 
     def __call__(self, windows: Windows, drop: Dropout) -> Array:
         def advance(carry: Carry, step: tuple[Array, Array]) -> tuple[Carry, Array]:

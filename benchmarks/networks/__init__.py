@@ -1,0 +1,1 @@
+"""The networks' accuracy and speed, beside Keras and NeuralForecast."""

@@ -1,0 +1,93 @@
+"""The networks, `flat` and NeuralForecast on the same cells of the twelve tasks."""
+
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+import epivane
+from benchmarks.networks import processes
+from benchmarks.tasks import SCORES, Task, score
+from epivane.core.arrays import interpolate
+from epivane.core.model import Prediction, settle
+from epivane.core.periods import Period
+from epivane.core.quantiles import from_log
+from epivane.core.repairs import repaired
+from epivane.models.neural.features import calendar_features
+
+PEER_MODELS = ("lstm", "nbeats", "deepar")
+# For all three, the best of identity, standard and robust on data from before the first origins.
+_PEER_SCALER = "standard"
+_PEER_WINDOWS = {Period.DAY: 28, Period.WEEK: 26, Period.MONTH: 24}
+
+Panels = dict[str, list[epivane.Panel]]
+
+
+def read_panels(tasks: list[Task]) -> Panels:
+    return {task.name: [epivane.read(task.known_at(at)) for at in task.origins] for task in tasks}
+
+
+def ours(name: str, tasks: list[Task], panels: Panels, refit_every: int) -> pl.DataFrame:
+    def forecasts(task: Task) -> Iterator[epivane.Forecast]:
+        for position, panel in enumerate(panels[task.name]):
+            if position % refit_every == 0:
+                fitted = epivane.model(name).fit(panel, task.horizon)
+            yield fitted.forecast(panel)
+
+    started = time.process_time()
+    cells = _scored(tasks, (forecast for task in tasks for forecast in forecasts(task)))
+    return cells.with_columns(model=pl.lit(name), seconds=time.process_time() - started)
+
+
+def neuralforecast(
+    name: str, tasks: list[Task], panels: Panels, refit_every: int, python: Path
+) -> pl.DataFrame:
+    origins = [
+        peer_inputs(panel, task.horizon) | {"refit": position % refit_every == 0}
+        for task in tasks
+        for position, panel in enumerate(panels[task.name])
+    ]
+    job = {"model": name, "scaler": _PEER_SCALER, "levels": epivane.LEVELS.tolist()}
+    command = [python, processes.PEERS, "neuralforecast_grids"]
+    answer = processes.run(command, job | {"origins": origins})
+    label, seen = f"NeuralForecast {name}", [panel for task in tasks for panel in panels[task.name]]
+    forecasts = (
+        settle(label, repaired(panel), Prediction(from_log(grid.astype(float))))
+        for panel, grid in zip(seen, answer.value, strict=True)
+    )
+    return _scored(tasks, forecasts).with_columns(model=pl.lit(label), seconds=answer.seconds)
+
+
+def peer_inputs(panel: epivane.Panel, horizon: int) -> dict:
+    """Logs without gaps, and the calendar that our networks get."""
+    period, periods = panel.calendar.period, np.arange(panel.n_periods + horizon)
+    yearly = panel.n_periods >= 3 * int(period.per_year)
+    return {
+        "logs": np.nan_to_num(np.log1p(interpolate(repaired(panel).values))),
+        "calendar": calendar_features(panel.calendar, periods, "fourier", yearly),
+        "window": _PEER_WINDOWS[period],
+    }
+
+
+def summary(cells: pl.DataFrame) -> pl.DataFrame:
+    """Scores over `flat`'s, overall and by task, on the cells that no model left to a stand-in."""
+    own = cells.filter(~pl.col("stand_in").any().over("task", "origin", "location"))
+    means = own.group_by("model", "task", maintain_order=True).agg(pl.mean(*SCORES, "seconds"))
+    ratios = means.with_columns(
+        pl.col(name) / pl.col(name).filter(model="flat").first().over("task")
+        for name in ("log_wis", "wis")
+    )
+    overall = ratios.group_by("model", maintain_order=True).agg(
+        pl.col("log_wis", "wis").log().mean().exp(),
+        pl.mean("cover50", "cover95", "seconds"),
+        wins=(pl.col("log_wis") < 1).sum(),
+    )
+    return overall.join(ratios.pivot("task", index="model", values="log_wis"), "model")
+
+
+def _scored(tasks: list[Task], forecasts: Iterable[epivane.Forecast]) -> pl.DataFrame:
+    """Score forecasts that come in the order of the tasks and their origins."""
+    queue = iter(forecasts)
+    return pl.concat(score(task, lambda *_: next(queue)) for task in tasks)

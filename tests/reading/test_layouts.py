@@ -42,6 +42,10 @@ def test_several_possible_values(read, refusal):
     assert targets(read(text, value_column="OPD,ipd")) == ["ipd", "opd"]
 
 
+def test_a_weather_file_is_not_taken_for_cases(refusal):
+    assert "--value-column" in refusal("date,rain,pdsi\n2024-01-01,3,0.5\n2024-01-02,0,0.25\n")
+
+
 def test_a_lone_rate_is_the_target(read):
     panel = read(table({"A": [1.5, 0.25]}, header="location,date,rate per 100k"))
     assert panel.targets[0].kind == "rate"

@@ -116,8 +116,10 @@ def _target_columns(table: Table, roles: dict[str, Role]) -> list[str]:
     varying = [column for column in unknown if len(set(table.sample(column))) > 1] or unknown
     candidates = _without_running_totals(vague) or varying
     candidates = candidates or tiers[Role.TESTS] or tiers[Role.DERIVED]
-    # Beside each person's age, a number of unknown name is as likely a weight as a count.
-    if not counts and len(candidates) > (0 if tiers[Role.STRATUM] and not vague else 1):
+    # An unknown name may be a weight beside ages, or more weather if it is fractional beside some.
+    is_weather = tiers[Role.WEATHER] and not any(table.share(c, str.isdecimal) for c in varying)
+    is_doubtful = not vague and (tiers[Role.STRATUM] or is_weather)
+    if not counts and len(candidates) > (0 if is_doubtful else 1):
         raise InputError(
             f"{table.name} does not show which column holds the values: {quoted(candidates)}. "
             f'Choose one or more, as in --value-column "{candidates[0]}". If each row is one '

@@ -1,14 +1,19 @@
 """The main job."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
+from threadpoolctl import threadpool_limits
+
 from epivane.api.reading import read
 from epivane.core.errors import EpivaneError, ModelError, reason
 from epivane.core.forecast import Forecast
 from epivane.core.model import Fitted, Tables
+from epivane.core.panel import Panel
 from epivane.core.workers import Jobs, workers
 from epivane.evaluation.track_record import TrackRecord, track_record
 from epivane.models import registry
@@ -17,6 +22,8 @@ from epivane.models.registry import ModelLike
 if TYPE_CHECKING:
     from epivane.outputs.bulletin.content import Bulletin
     from epivane.outputs.charts import Chart
+
+_SMALL_PANEL = 500
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -36,12 +43,12 @@ class Result(Forecast):
         # Whoever kept a slow model's fit does not want to wait for another.
         keep_fit = self.was_fitted_before and not self.fitted.model.instant
         judged = self.fitted if keep_fit else self.fitted.model
-        with workers(self.jobs):
+        with _running(self.panel, self.jobs):
             return track_record(judged, self.panel, self.horizon, self.seed)
 
     def explain(self) -> Tables:
         """Named tables of what the model fitted, and why it forecasts as it does."""
-        with workers(self.jobs):
+        with _running(self.panel, self.jobs):
             return self.fitted.explain(self.panel)
 
     def plot(self, *locations: str) -> "Chart":
@@ -60,6 +67,14 @@ class Result(Forecast):
         from epivane.api.publishing import Plan
 
         return Plan.checked(self.panel, **options).write(self, folder, options)
+
+
+@contextmanager
+def _running(panel: Panel, jobs: Jobs) -> Iterator[None]:
+    # On small matrices BLAS's threads only wait for each other: ten times slower on a busy machine.
+    threads = 1 if panel.n_series <= _SMALL_PANEL else None
+    with workers(jobs), threadpool_limits(threads, "blas"):
+        yield
 
 
 def forecast(
@@ -87,7 +102,7 @@ def forecast(
         raise ModelError(f"This model was fitted for a horizon of {chosen.horizon}, not {horizon}.")
     horizon = panel.calendar.period.default_horizon if horizon is None else horizon
     try:
-        with workers(jobs):
+        with _running(panel, jobs):
             fitted = chosen if isinstance(chosen, Fitted) else chosen.fit(panel, horizon, seed)
             made = fitted.forecast(panel)
     except (EpivaneError, MemoryError):

@@ -46,7 +46,7 @@ def test_it_writes_every_table_and_chart(folder):
     ranking = pl.read_csv(folder / "ranking.csv")
     assert ranking["rank"].to_list() == sorted(ranking["rank"])
     assert set(ranking["model"]) == {"arima", "xgboost", "holt-winters", "flat"}
-    assert len(pl.read_csv(folder / "predictions.csv")) == 4 * 2 * 4 * 3 * 2
+    assert len(pl.read_csv(folder / "predictions.csv")) == (3 * 2 + 1) * 4 * 3 * 2
     best = ranking.row(0, named=True)
     assert pl.read_csv(folder / "forecast.csv")["model"][0] == f"{best['model']} ({best['window']})"
     assert len(pl.read_csv(folder / "significance.csv")) == 9 * len(ranking)

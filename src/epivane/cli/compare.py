@@ -99,9 +99,12 @@ def compare(
         checkpoints=checkpoints,
         **design,
     )
-    _summarise(result)
     options = recorded(files, data, run, test, horizon=horizon, charts=charts, explain=explain)
-    report = result.save(out, charts=charts, explain=explain, options=options)
+    # In this order, a closed pipe does not cost the files, nor a full disk the ranking.
+    try:
+        report = result.save(out, charts=charts, explain=explain, options=options)
+    finally:
+        _summarise(result)
     say_path("Report", report)
 
 

@@ -59,12 +59,12 @@ def study(
     out = out or Path("epivane-out") / name
     chosen = {"locations": locations, "models": models, "full": full, "seed": seed}
     findings = run_study(name, data, jobs=jobs, checkpoints=out / "checkpoints", **chosen)  # type: ignore[arg-type]
-    _summarise(findings)
     with run_folder(out, [CHARTS]) as folder:
         findings.write(folder, charts)
         write_run_file(
             folder, "study", recorded(None, name=name, data=data, charts=charts, **chosen)
         )
+    _summarise(findings)
     say_path("Report", out / "report.html")
 
 

@@ -20,7 +20,7 @@ from epivane.evaluation.differences import differences, order
 from epivane.evaluation.explanations import Question, can_explain, explanations
 from epivane.evaluation.metrics import Scoring, rankable
 from epivane.evaluation.scoresheet import Along, Scoresheet
-from epivane.evaluation.trials import Trial
+from epivane.evaluation.trials import BASELINE, Trial
 from epivane.evaluation.verdict import Verdict, verdict
 
 _ALONG: tuple[Along, ...] = ("horizon", "origin")
@@ -81,8 +81,10 @@ class Comparison:
         return self._stacked(sensitivity.sensitivity)
 
     @property
-    def windows(self) -> list[str]:
-        return list(dict.fromkeys(trial.entry.window for trial in self.trials))
+    def windows(self) -> dict[str, int | None]:
+        """The length of each training window, from the shortest; None is all the data."""
+        lengths = {trial.entry.window: trial.entry.protocol.window for trial in self.trials}
+        return dict(sorted(lengths.items(), key=lambda window: window[1] or np.inf))
 
     def scores(self, *by: Literal["location", "horizon", "origin"]) -> pl.DataFrame:
         """Every score for each model, and by location, and by horizon or origin, as asked."""
@@ -112,11 +114,24 @@ class Comparison:
         if by not in ("location", "window"):
             raise SettingError(unknown("grouping", by, ("location", "window")))
         name, sheet = rankable(score or self.scoring.rank_by), self.sheet(target)
-        scores = sheet.table(by_location=by == "location")
         if by == "location":
-            best = sheet.labels(self.leaders(sheet.target))
-            scores = best.join(scores, best.columns, maintain_order="left_right")
+            best = sheet.labels(self.leaders(target))
+            scores = best.join(
+                sheet.table(by_location=True), best.columns, maintain_order="left_right"
+            )
+        else:
+            scores = self.by_window(target)
         return ranking.league(scores, by, name, highest_wins=name == "r2")
+
+    def by_window(self, target: str | None = None) -> pl.DataFrame:
+        """Every score from the shortest window on, with flat's repeated beside each."""
+        scores = self.sheet(target).table()
+        return pl.concat(
+            scores.filter((pl.col("window") == name) | (pl.col("model") == BASELINE)).with_columns(
+                window=pl.lit(name)
+            )
+            for name in self.windows
+        )
 
     def sheet(self, target: str | None = None) -> Scoresheet:
         """A target's scoresheet; by default the first's."""

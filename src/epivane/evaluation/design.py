@@ -62,18 +62,20 @@ class Design:
             raise SettingError("--fit-totals needs --scale cumulative.")
 
     def entries(self, models: Mapping[str, Model], panel: Panel) -> list[Entry]:
-        """Every model with every training window."""
+        """Every model with every training window, and the one baseline."""
         for label in self.fit_once:
             if label not in models:
                 raise SettingError(unknown("model to fit once", label, models))
-        entries = []
+        protocols, entries = self._protocols(panel), []
         for label, model in models.items():
-            for window, protocol in self._protocols(panel).items():
+            if label == BASELINE:
+                window, longest = list(protocols.items())[-1]
+                # A total that never grows again would be too easy a baseline to beat.
+                entries.append(Entry(label, window, model, replace(longest, fit_totals=False)))
+                continue
+            for window, protocol in protocols.items():
                 if label in self.fit_once:
                     protocol = replace(protocol, refit_every=None, update=False)
-                if label == BASELINE:
-                    # A total that never grows again would be too easy a baseline to beat.
-                    protocol = replace(protocol, fit_totals=False)
                 entries.append(Entry(label, window, model, protocol))
         return entries
 

@@ -63,6 +63,8 @@ def league(scores: pl.DataFrame, by: str, column: str, highest_wins: bool = Fals
     values = table.drop(by).to_numpy().astype(float)
     # A small difference is good whichever way the score runs.
     values[:-1] *= -1 if highest_wins else 1
+    # A model that is the same in every row, as flat is across windows, was not put to that test.
+    values[-1, values[-1] == 0] = np.nan
     names = pl.Series([*models.columns, None])
     known = ~np.isnan(values).all(1)
     best = np.nan_to_num(values, nan=np.inf).argmin(1)

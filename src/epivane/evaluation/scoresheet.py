@@ -47,8 +47,8 @@ class Scoresheet:
 
     @property
     def baseline(self) -> int:
-        """The position of the flat forecast with the longest training window."""
-        return max(at for at, trial in enumerate(self.trials) if trial.entry.label == BASELINE)
+        """The position of the flat forecast."""
+        return _baseline(self.trials)
 
     @property
     def origins(self) -> Bools:
@@ -120,12 +120,16 @@ def relative(loss: Floats, baseline: Floats) -> Floats:
     return np.where(loss == baseline, 1.0, ratio(loss, baseline))
 
 
+def _baseline(trials: Sequence[Trial]) -> int:
+    return [trial.entry.label for trial in trials].index(BASELINE)
+
+
 def _admitted(trials: Sequence[Trial], rows: slice) -> tuple[list[Trial], Bools]:
     """The trials to rank and their common cells. The most complete are let in first."""
     made = [trial.backtest.scorable[:, rows] for trial in trials]
-    flat = {at for at, trial in enumerate(trials) if trial.entry.label == BASELINE}
-    common = made[max(flat)]
-    enough, chosen = max(1.0, _LEAST_IN_COMMON * common.sum()), {max(flat)}
+    chosen = {_baseline(trials)}
+    common = made[_baseline(trials)]
+    enough = max(1.0, _LEAST_IN_COMMON * common.sum())
     for at in sorted(range(len(trials)), key=lambda at: -made[at].sum()):
         if (common & made[at]).sum() >= enough:
             common = common & made[at]

@@ -82,7 +82,8 @@ def run_trials(
         if not parts:
             whole = _Block(entry.model, panel, entry.protocol, seed)
             parts = resumed(checkpoints, _run, [whole], _key, f"Back-testing {entry.label}")
-        name = f"{entry.label} ({entry.window})" if several else entry.label
+        swept = several and entry.label != BASELINE
+        name = f"{entry.label} ({entry.window})" if swept else entry.label
         trials.append(Trial(name, entry, _joined(entry, panel, parts)))
     return trials
 

@@ -24,14 +24,10 @@ DEPARTURES = (
     "only the months before them, scoring its candidates on the last 12 of those.",
     "Each network learns one month ahead and is fed its own forecasts for 3, 6 and 12.",
     "The untuned networks' settings are not given. Ours take the low end of each searched width, "
-    "dropouts of 0.3 and a learning rate of 0.001. All train for at most 50 epochs.",
+    "dropouts of 0.3 and a learning rate of 0.001. All train for at most 100 epochs, with a "
+    "patience of 20.",
 )
-BUDGET = (
-    "Widths are a quarter of the paper's and take two values each (32 or 64 units, an embedding "
-    "of 16 or 32), each search has 3 badgers and 1 iteration, and DengAI runs at look-back 1 "
-    "only. --full searches the paper's ranges, with 20 badgers × 15 iterations or 10 × 5, on "
-    "both data sets."
-)
+BUDGET = "Widths are a quarter of the paper's and take two values each (32 or 64 units, an embedding of 16 or 32), each search has 4 badgers and 2 iterations, and DengAI runs at look-back 1 only. --full searches the paper's ranges, with 20 badgers × 15 iterations or 10 × 5, on both data sets."
 
 
 def data_sets(rerun: Rerun) -> Iterator[tuple[str, Panel, tuple[int, ...]]]:
@@ -67,7 +63,8 @@ def networks(
         "units": units[0],
         "embedding": embedding[0],
         "dropout": 0.3,
-        "epochs": 50,
+        "epochs": 100,
+        "patience": 20,
     }
     models = {
         STACKED: epivane.model(STACKED, **shared),
@@ -77,7 +74,7 @@ def networks(
         return models, None
     space = {"units": units, "embedding": embedding, "learning_rate": (0.0001, 0.005)}
     space |= dict.fromkeys(("dropout", "attention_dropout"), (0.2, 0.4))
-    badgers, iterations = rerun.budget((3, 1), SEARCHES[look_back])
+    badgers, iterations = rerun.budget((4, 2), SEARCHES[look_back])
     search = {"badgers": badgers, "iterations": iterations, "c": 1.2, "beta": 6}
     tuning = rerun.tune(training, models[ATTENTION], space=space, metric="mse", folds=1, **search)
     return models | {TUNED: tuning.best}, tuning.trials

@@ -112,14 +112,14 @@ class Results:
     ) -> Table:
         """Our score, with a column for each model."""
         wide = matching(self.scores, *filters, **where).pivot("model", index=rows, values=score)
+        # Rows that share their first key stand together, in the order in which they ran.
         shown = wide.sort(
             pl.col(rows[0]).cast(pl.Enum(wide[rows[0]].unique(maintain_order=True))),
             maintain_order=True,
         )
         headings = {name: name.capitalize() for name in rows}
-        return Table(
-            shown.rename(headings), title, formats=dict.fromkeys(self.models, _style(score))
-        )
+        formats = dict.fromkeys(self.models, _style(score))
+        return Table(shown.rename(headings), title, "", formats, "row" if score in TITLES else None)
 
     def by_series(self, score: str, title: str, **where: Any) -> Table:
         """Our score in one test, with a row for each model and a column for each series."""
@@ -127,7 +127,7 @@ class Results:
             series=pl.format("{} {}", "location", "target")
         )
         wide = named.pivot("series", index="model", values=score).rename(str.capitalize)
-        return Table(wide, title, formats=dict.fromkeys(wide.columns[1:], _style(score)))
+        return Table(wide, title, "", dict.fromkeys(wide.columns[1:], _style(score)), "column")
 
     def by_model(self, names: Sequence[str], title: str, **where: Any) -> Table:
         """One series in one test: a row for each model, with the paper's figures beside ours."""

@@ -59,7 +59,7 @@ def best_and_worst(comparison: Comparison, target: str) -> Iterator[Figure]:
 def windows(comparison: Comparison, target: str) -> Figure:
     past = comparison.trials[0].backtest
     calendar, origins = past.panel.calendar, past.protocol.origins
-    lengths = {trial.entry.window: trial.entry.protocol.window for trial in comparison.trials}
+    lengths = comparison.windows
     spans = [
         (
             "training" if list(lengths) == [ALL] else name,

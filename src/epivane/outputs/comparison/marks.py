@@ -42,10 +42,12 @@ def date(field: str = "date", ticks: int = 4) -> Spec:
     }
 
 
-def counts(field: str, title: str | None = None) -> Spec:
+def counts(field: str, title: str | None = None, zero: bool = True) -> Spec:
     """An axis on which 2,000 is 2k, and 0.5 stays so."""
     label = "abs(datum.value) >= 1000 ? format(datum.value, '~s') : format(datum.value, ',~r')"
-    return number(field, title, axis={"tickCount": 4, "labelExpr": label}, scale={"nice": 4})
+    return number(
+        field, title, axis={"tickCount": 4, "labelExpr": label}, scale={"nice": 4, "zero": zero}
+    )
 
 
 def model_colour(labels: Sequence[str], field: str = "model", **more: Any) -> Spec:

@@ -32,7 +32,7 @@ def autocorrelation(table: pl.DataFrame, title: str) -> Chart:
 def components(table: pl.DataFrame, title: str) -> Chart:
     """Of one series."""
     frame = table.select("date", "value", panel="component")
-    y = marks.counts("value") | {"scale": {"zero": False}}
+    y = marks.counts("value", zero=False)
     drawn = layer("line", {"x": marks.date(), "y": y}, strokeWidth=1.2)
     return marks.panels(frame, title, [drawn])
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 import polars as pl
+from markupsafe import Markup
 from rich.cells import cell_len
 
 from epivane.core.errors import SettingError, unknown
@@ -28,13 +29,38 @@ class Figure:
 
 
 @dataclass(frozen=True)
+class _Bold:
+    style: Any
+    values: set[float]
+
+    def format(self, value: float) -> str:
+        text: str = self.style.format(value)
+        return Markup("<b>{}</b>").format(text) if value in self.values else text
+
+
+@dataclass(frozen=True)
 class Table:
-    """A frame whose columns have their headings. `formats` holds anything with `.format`."""
+    """A frame whose columns have their headings. `formats` holds anything with `.format`.
+
+    `lowest` has a page set in bold the lowest formatted number of each row, or of each column.
+    """
 
     frame: pl.DataFrame
     title: str = ""
     note: str = ""
     formats: Mapping[str, Any] = field(default_factory=dict)
+    lowest: Literal["row", "column"] | None = None
+
+    @property
+    def page_formats(self) -> Mapping[str, Any]:
+        numbers = self.frame.select(name for name in self.frame.columns if name in self.formats)
+        if self.lowest is None or numbers.is_empty():
+            return self.formats
+        return {
+            column.name: _Bold(self.formats[column.name], set(column.filter(column == least)) - {0})
+            for column in numbers
+            for least in [numbers.min_horizontal() if self.lowest == "row" else column.min()]
+        }
 
     @property
     def headings(self) -> dict[str, str]:

@@ -37,7 +37,8 @@ def ranking(ranked: pl.DataFrame, labels: Sequence[str], title: str) -> Chart:
         marks.guide("x", 1),
         layer("rule", row | span, strokeWidth=2.5),
         layer("circle", row | {"x": x}, size=110, opacity=1),
-        layer("text", value, dy=-12, color=INK, fontSize=11),
+        layer("text", value, dy=-12, color=INK, fontSize=11)
+        | {"transform": [{"filter": "datum.relative != 1"}]},
     ]
     return marks.single(shown, title, layers, height={"step": 34})
 
@@ -64,7 +65,7 @@ def lines(
         )
     else:
         x = category(along, title=across, type="ordinal")
-    y = marks.counts(score, up) | {"scale": {"zero": False}}
+    y = marks.counts(score, up, zero=False)
     if log:
         y = number(score, up, scale={"type": "log", "nice": False}, axis=_RATIO_AXIS)
     dotted = scores[along].n_unique() <= 20

@@ -113,7 +113,10 @@ def _scores(comparison: Comparison, target: str) -> Iterator[Table | Figure]:
             comparison.league("window", score, target), score, f"{title} by training window"
         )
         titles = f"{title} by training window: {target}", "Training window", title
-        yield Figure("window", score_charts.lines(sheet.table(), "window", score, labels, titles))
+        yield Figure(
+            "window",
+            score_charts.lines(comparison.by_window(target), "window", score, labels, titles),
+        )
     leaders = sheet.labels(comparison.leaders(target))
     by_horizon = (
         sheet.table(along="horizon").join(leaders, leaders.columns, "semi").drop_nulls(score)

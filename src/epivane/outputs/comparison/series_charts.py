@@ -39,6 +39,7 @@ def fans(observed: pl.DataFrame, predicted: pl.DataFrame, title: str, columns: i
     )
     one_step = cut.select(pl.len() == pl.struct("panel", "origin").n_unique()).item()
     lone = cut.select(pl.len() == pl.col("panel").n_unique()).item()
+    crowded = observed["date"].n_unique() > _MOST_IN_A_NARROW_PANEL
     shared = {"x": date()} | ({} if one_step else {"detail": {"field": "origin"}})
     forecast = [
         *(
@@ -51,11 +52,10 @@ def fans(observed: pl.DataFrame, predicted: pl.DataFrame, title: str, columns: i
         *(_where("isValid(datum.origin)", each) for each in forecast),
         _where(
             "!isValid(datum.origin)",
-            layer("line", {"x": date()} | _line("observed"), strokeWidth=1),
+            layer("line", {"x": date()} | _line("observed"), strokeWidth=0.9 if crowded else 1.4),
         ),
     ]
     frame = pl.concat([observed.select("panel", "date", "observed"), cut], how="diagonal_relaxed")
-    crowded = observed["date"].n_unique() > _MOST_IN_A_NARROW_PANEL
     return marks.panels(frame, title, layers, 2 if crowded else columns, own_scales="xy")
 
 
@@ -79,7 +79,7 @@ def rivals(
     colour["legend"]["values"] = ["observed", *(name for name in labels if name in lines["model"])]
     encoding = {
         "x": date(),
-        "y": counts("value") | {"scale": {"zero": False}},
+        "y": counts("value", zero=False),
         "color": colour,
         "size": {"condition": {"test": "datum.model == 'observed'", "value": 2.2}, "value": 1.3},
     }
@@ -119,12 +119,12 @@ def _keyed(name: str) -> Spec:
 
 
 def _band(width: int) -> Spec:
-    bounds = {"y": counts(f"lower_{width}"), "y2": {"field": f"upper_{width}"}}
+    bounds = {"y": counts(f"lower_{width}", zero=False), "y2": {"field": f"upper_{width}"}}
     return bounds | _keyed(f"{width}% interval")
 
 
 def _line(name: str) -> Spec:
-    return {"y": counts(name)} | _keyed(name)
+    return {"y": counts(name, zero=False)} | _keyed(name)
 
 
 def _where(test: str, drawn: Spec) -> Spec:

@@ -22,8 +22,10 @@ class _PValue:
 class _Score:
     @staticmethod
     def format(value: float) -> str:
-        """Decimals enough to tell small scores apart, and the same for each."""
-        return f"{value:.3f}" if 0.001 <= abs(value) < 10 else number(value)
+        """Decimals enough to tell small scores apart."""
+        if not 0.0001 <= abs(value) < 10:
+            return number(value)
+        return f"{value:.{3 if abs(value) >= 0.01 else 5}f}"
 
 
 P_VALUE, SCORE, SHARE = _PValue(), _Score(), "{:.0%}"
@@ -39,9 +41,10 @@ _FORMATS = SCORE_FORMATS | {
 
 
 def named(comparison: Comparison, table: pl.DataFrame) -> pl.DataFrame:
-    """With a column `name`: the model, and its window if several were tried."""
-    swept = len(comparison.windows) > 1
-    return table.with_columns(name=pl.format("{} ({})", "model", "window") if swept else "model")
+    """With each trial's `name`."""
+    rows = [(trial.entry.label, trial.entry.window, trial.name) for trial in comparison.trials]
+    names = pl.DataFrame(rows, ["model", "window", "name"], orient="row")
+    return table.join(names, ["model", "window"], maintain_order="left")
 
 
 def ranking(comparison: Comparison, target: str) -> Table:
@@ -112,7 +115,9 @@ def league(frame: pl.DataFrame, score: str, title: str) -> Table:
     by, *models, _, _ = frame.columns
     headings = {by: by.capitalize(), "best": "Best", "worst": "Worst"}
     formats = dict.fromkeys(models, SCORE_FORMATS[TITLES[score]])
-    return Table(frame.rename(headings), title, DIFFERENCE, formats)
+    return Table(
+        frame.rename(headings), title, DIFFERENCE, formats, None if score == "r2" else "row"
+    )
 
 
 def sensitivity(comparison: Comparison, target: str) -> Table:

@@ -88,7 +88,8 @@ def claims(results: Results) -> list[Claim]:
         Claim(
             "Regression and SIR are far behind the others.",
             held(*(min(places) > 5 for places in last.values())),
-            "On the two totals, regression is number {} and {}, and SIR {} and {}.".format(
+            "On the two totals, regression is number {} and {}, and SIR {} and {}. Here both start "
+            "from the last known total; the paper does not say whether its own do.".format(
                 *last["linear"], *last["sir"]
             ),
         ),
@@ -106,7 +107,7 @@ def claims(results: Results) -> list[Claim]:
             "The errors are those of Table 2.",
             "cannot be tested",
             f"Its series is not public. For {same} of its 10 models, the RMSE for dengue is 1.3300 "
-            "times that for diarrhoea, which separate fits would not give.",
+            "times that for diarrhoea, which separate fits are very unlikely to give.",
         ),
     ]
 

@@ -58,7 +58,7 @@ def functions(dimensions: int = 5, seeds: int = 30) -> None:
 
 @app.command
 def models(
-    model: str = "xgboost",
+    model: str = "bayesian-linear",
     tasks: str = "srilanka,france,tbe",
     locations: int = 4,
     horizon: int = 2,
@@ -74,7 +74,9 @@ def models(
         later = Protocol(
             horizon, rolling_origins(panel, horizon, year // horizon), refit_every=None
         )
-        tunings = {m: epivane.tune(seen, model, horizon, method=m, seed=seed) for m in METHODS}
+        tunings = {
+            m: epivane.tune(seen, model, horizon, method=m, seed=seed, jobs=1) for m in METHODS
+        }
         scores = {name: tuning.score for name, tuning in tunings.items()}
         scores["untuned"] = tunings["random"].untuned_score
         rows.append({"task": task.name, "range": "validation", **scores})

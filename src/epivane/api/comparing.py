@@ -178,7 +178,7 @@ def _source(data: Source, options: Mapping[str, Any]) -> dict[str, Any]:
     def text(value: Any) -> str:
         return str(Path(value).resolve() if Path(str(value)).is_file() else value)
 
-    plain = str | int | PathLike | dt.date
+    plain = (str, int, PathLike, dt.date)
     source: dict[str, Any] = {}
     for name, value in {"files": data, **options}.items():
         parts = value if isinstance(value, list | tuple) else [value]

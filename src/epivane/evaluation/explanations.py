@@ -40,12 +40,12 @@ def explanations(questions: Sequence[Question], checkpoints: Path | None = None)
 
 def can_explain(model: Model) -> bool:
     """Whether there is anything to be had from fitting it again."""
-    return type(model).explain is not Model.explain and not model.instant
+    return type(model).explain is not Model.explain
 
 
-def _key(question: Question) -> object:
+def _key(question: Question) -> object | None:
     model, panel, *rest = question
-    return "explanation", spec(model), content(panel), rest
+    return None if model.instant else ("explanation", spec(model), content(panel), rest)
 
 
 def _answer(question: Question) -> Tables:

@@ -60,7 +60,9 @@ def pseudo_values(score: Floats, without_each: Floats) -> Floats:
 
 
 def block_length(count: int, overlap: int) -> int:
-    return min(max(round(count ** (1 / 3)), 2 * overlap - 1), count // 2)
+    """Long enough to span overlapping forecasts, and short enough to leave several blocks."""
+    usual = min(round(count ** (1 / 3)), count // 4)
+    return min(max(usual, 2 * overlap - 1), count // 2)
 
 
 def block_resamples(count: int, length: int, seed: int) -> Floats:

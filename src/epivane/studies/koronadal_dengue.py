@@ -27,7 +27,12 @@ DEPARTURES = (
     "dropouts of 0.3 and a learning rate of 0.001. All train for at most 100 epochs, with a "
     "patience of 20.",
 )
-BUDGET = "Widths are a quarter of the paper's and take two values each (32 or 64 units, an embedding of 16 or 32), each search has 4 badgers and 2 iterations, and DengAI runs at look-back 1 only. --full searches the paper's ranges, with 20 badgers × 15 iterations or 10 × 5, on both data sets."
+BUDGET = (
+    "Widths are a quarter of the paper's and take two values each (32 or 64 units, an embedding of "
+    "16 or 32), each search has 4 badgers and 2 iterations, and DengAI runs at look-back 1 only. "
+    "--full searches the paper's ranges, with 20 badgers × 15 iterations or 10 × 5, on both data "
+    "sets."
+)
 
 
 def data_sets(rerun: Rerun) -> Iterator[tuple[str, Panel, tuple[int, ...]]]:

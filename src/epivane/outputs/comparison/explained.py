@@ -33,7 +33,12 @@ _CHARTS = {
         "The periods of its window that the decoder looks at, for each horizon.",
     ),
 }
-_TABLES = {"parameters": "Parameters", "diagnostics": "Diagnostics", "weights": "Weights"}
+_TABLES = {
+    "parameters": "Parameters",
+    "diagnostics": "Diagnostics",
+    "weights": "Weights",
+    "adaptations": "Adaptations",
+}
 
 
 def items(label: str, explanation: Tables, target: str) -> Iterator[Figure | Table | str]:
@@ -47,20 +52,18 @@ def items(label: str, explanation: Tables, target: str) -> Iterator[Figure | Tab
             yield Figure(f"{name}-{label}", draw(table, f"{label}: {subject}"), caption)
     for name, title in _TABLES.items():
         if name in own and len(table := own[name].drop("target", strict=False)):
-            if name == "diagnostics":
-                wide = table.pivot(
-                    "location", index="statistic", values="value", sort_columns=False
-                )
-                yield Table(wide.rename({"statistic": " "}), title)
-            else:
-                yield Table(
-                    filled(table).rename(lambda name: name.replace("_", " ").capitalize()), title
-                )
+            yield Table(_readable(table), title)
     for name in (FAILED, "failures"):
         if name in own:
             yield from (
                 f"Not explained: {why}" for why in own[name]["reason"].unique(maintain_order=True)
             )
+
+
+def _readable(table: pl.DataFrame) -> pl.DataFrame:
+    if "statistic" in table:
+        return table.rename({"statistic": " "}).pivot("location", index=" ", values="value")
+    return filled(table).rename(lambda name: name.replace("_", " ").capitalize())
 
 
 def _of_target(table: pl.DataFrame, target: str) -> pl.DataFrame:

@@ -79,7 +79,9 @@ class Table:
 
     def lines(self) -> list[str]:
         """The headings and the rows as aligned text. No number is ever wrapped or cut."""
-        rows = [self.frame.columns, *self.texts()]
+        rows = [
+            [text.replace("\n", " ") for text in row] for row in (self.frame.columns, *self.texts())
+        ]
         widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
         numeric = [kind.is_numeric() for kind in self.frame.dtypes]
 

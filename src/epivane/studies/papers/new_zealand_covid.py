@@ -1,10 +1,12 @@
 """The New Zealand paper's Tables 3, 4 and 6, and ours in their layout."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 
 import polars as pl
 
 from epivane.evaluation.ranking import league
+from epivane.evaluation.significance import ALPHA
 from epivane.outputs.comparison import score_charts, series_charts, tables
 from epivane.outputs.comparison.report import Figure, Section, Table
 from epivane.outputs.study import Claim
@@ -126,66 +128,69 @@ def windows(results: Results) -> Figure:
 
 
 def claims(results: Results) -> list[Claim]:
+    return [reproduced(results), *on_places(results), *on_windows(results), significant(results)]
+
+
+def reproduced(results: Results) -> Claim:
     ours = results.beside_paper.filter(model="arima", location=COUNTRIES[0]).drop_nulls("paper")
     gaps = (ours["ours"] - ours["paper"]).abs().to_numpy()
-    firsts = results.winners("wsm", MODELS)
-    wins = {model: results.wins(model, "prophet", "wsm") for model in ("arima", "lstm")}
-    over_flat = {model: results.wins(model, "flat", "wsm")[0] for model in MODELS}
-    spans = league(
-        results.scores.filter(pl.col("model").is_in(MODELS))
-        .group_by("test", "model", maintain_order=True)
-        .agg(pl.mean("wsm")),
-        "test",
-        "wsm",
+    close = int((gaps <= 0.005).sum())
+    return Claim(
+        "ARIMA's WSM in New Zealand is as in Table 3.",
+        mostly(close, len(gaps)),
+        f"{close} of {len(gaps)} windows agree within 0.005; the largest gap is {gaps.max():.4f}.",
     )
-    by_window = dict(spans[:-2].select("test", "lstm").rows())
-    steadiness = spans.row(-1, named=True)
-    early = results.winners("wsm", MODELS, test="4 weeks")
+
+
+def on_places(results: Results) -> Iterator[Claim]:
+    firsts = Counter(results.winners("wsm", MODELS))
+    early = Counter(results.winners("wsm", MODELS, test="4 weeks"))
+    over_prophet = {model: results.wins(model, "prophet", "wsm")[0] for model in ("arima", "lstm")}
+    over_flat = {model: results.wins(model, "flat", "wsm")[0] for model in MODELS}
+    yield Claim(
+        "ARIMA and the LSTM consistently beat Prophet.",
+        mostly(min(over_prophet.values()), firsts.total()),
+        f"Of {firsts.total()} tests, those in which each beats it: {listed(over_prophet)}.",
+    )
+    yield Claim(
+        "The LSTM is the most accurate in most cases.",
+        held(2 * firsts["lstm"] > firsts.total()),
+        f"First places: {listed(firsts)}. Tests in which each beats flat: {listed(over_flat)}.",
+    )
+    yield Claim(
+        "On 4 weeks of data, Prophet has the most first places.",
+        held(early["prophet"] > max(early["arima"], early["lstm"])),
+        f"First places: {listed(early)}.",
+    )
+
+
+def on_windows(results: Results) -> Iterator[Claim]:
+    means = {model: {w: results.mean(model, "wsm", test=w) for w in WINDOWS} for model in MODELS}
+    ranges = {model: max(own.values()) - min(own.values()) for model, own in means.items()}
+    yield Claim(
+        "The LSTM does best on 20 weeks of data.",
+        held(means["lstm"]["20 weeks"] == min(means["lstm"].values())),
+        f"Its mean WSM over the countries: {listed(means['lstm'], '.2f')}.",
+    )
+    yield Claim(
+        "ARIMA is the steadiest from window to window.",
+        held(ranges["arima"] == min(ranges.values())),
+        f"The worst window's mean WSM minus the best's: {listed(ranges, '.2f')}.",
+    )
+
+
+def significant(results: Results) -> Claim:
     lstm = results.tables["significance"].filter(model="lstm", score="rmse").row(0, named=True)
-    return [
-        Claim(
-            "ARIMA's WSM in New Zealand is as in Table 3.",
-            mostly(int((gaps <= 0.005).sum()), len(gaps)),
-            f"{(gaps <= 0.005).sum()} of {len(gaps)} windows agree within 0.005; the largest gap "
-            f"is {gaps.max():.4f}.",
-        ),
-        Claim(
-            "ARIMA and the LSTM consistently beat Prophet.",
-            mostly(min(won for won, _ in wins.values()), len(firsts)),
-            f"Of {len(firsts)} tests, ARIMA beats it in {wins['arima'][0]} and the LSTM in "
-            f"{wins['lstm'][0]}.",
-        ),
-        Claim(
-            "The LSTM is the most accurate in most cases.",
-            held(2 * firsts.count("lstm") > len(firsts)),
-            f"First places: {', '.join(f'{model} {firsts.count(model)}' for model in MODELS)}. "
-            "Tests in which each beats flat: "
-            f"{', '.join(f'{m} {n}' for m, n in over_flat.items())}.",
-        ),
-        Claim(
-            "The LSTM does best on 20 weeks of data.",
-            held(min(by_window, key=by_window.__getitem__) == "20 weeks"),
-            "Its mean WSM over the countries: "
-            f"{', '.join(f'{w} {v:.2f}' for w, v in by_window.items())}.",
-        ),
-        Claim(
-            "ARIMA is the steadiest from window to window.",
-            held(steadiness["best"] == "arima"),
-            "The worst window's mean WSM minus the best's: "
-            f"{', '.join(f'{model} {steadiness[model]:.2f}' for model in MODELS)}.",
-        ),
-        Claim(
-            "On 4 weeks of data, Prophet has the most first places.",
-            held(all(early.count("prophet") > early.count(model) for model in ("arima", "lstm"))),
-            f"First places: {', '.join(f'{model} {early.count(model)}' for model in MODELS)}.",
-        ),
-        Claim(
-            "The LSTM is significantly better than a baseline (Table 6).",
-            held(lstm["relative"] < 1 and lstm["p_flat"] < 0.05),
-            f"Its RMSE is {lstm['relative']:.2f} times flat's, with p = {lstm['p_flat']:.2f}. The "
-            "table's RMSE and MAE cannot be in cases, and match WSM values of Tables 3 and 4.",
-        ),
-    ]
+    return Claim(
+        "The LSTM is significantly better than a baseline (Table 6).",
+        held(lstm["relative"] < 1 and lstm["p_flat"] < ALPHA),
+        f"Its RMSE is {lstm['relative']:.2f} times flat's, with p = {lstm['p_flat']:.2f}. The "
+        "table's RMSE and MAE cannot be in cases, and match WSM values of Tables 3 and 4.",
+    )
+
+
+def listed(values: Mapping[str, float], style: str = "") -> str:
+    return ", ".join(f"{name} {value:{style}}" for name, value in values.items())
 
 
 PAPER = Paper(

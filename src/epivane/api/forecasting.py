@@ -12,8 +12,7 @@ from threadpoolctl import threadpool_limits
 from epivane.api.reading import read
 from epivane.core.errors import EpivaneError, ModelError, reason
 from epivane.core.forecast import Forecast
-from epivane.core.model import Fitted, Tables
-from epivane.core.panel import Panel
+from epivane.core.model import Fitted, Model, Tables
 from epivane.core.workers import Jobs, workers
 from epivane.evaluation.track_record import TrackRecord, track_record
 from epivane.models import registry
@@ -22,8 +21,6 @@ from epivane.models.registry import ModelLike
 if TYPE_CHECKING:
     from epivane.outputs.bulletin.content import Bulletin
     from epivane.outputs.charts import Chart
-
-_SMALL_PANEL = 500
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -43,12 +40,12 @@ class Result(Forecast):
         # Whoever kept a slow model's fit does not want to wait for another.
         keep_fit = self.was_fitted_before and not self.fitted.model.instant
         judged = self.fitted if keep_fit else self.fitted.model
-        with _running(self.panel, self.jobs):
+        with _running(self.fitted.model, self.jobs):
             return track_record(judged, self.panel, self.horizon, self.seed)
 
     def explain(self) -> Tables:
         """Named tables of what the model fitted, and why it forecasts as it does."""
-        with _running(self.panel, self.jobs):
+        with _running(self.fitted.model, self.jobs):
             return self.fitted.explain(self.panel)
 
     def plot(self, *locations: str) -> "Chart":
@@ -70,10 +67,10 @@ class Result(Forecast):
 
 
 @contextmanager
-def _running(panel: Panel, jobs: Jobs) -> Iterator[None]:
-    # On small matrices BLAS's threads only wait for each other: ten times slower on a busy machine.
-    threads = 1 if panel.n_series <= _SMALL_PANEL else None
-    with workers(jobs), threadpool_limits(threads, "blas"):
+def _running(model: Model, jobs: Jobs) -> Iterator[None]:
+    # An instant model multiplies small matrices, on which BLAS's threads mostly wait for each
+    # other. On a busy machine that made it several times slower.
+    with workers(jobs), threadpool_limits(1 if model.instant else None, "blas"):
         yield
 
 
@@ -97,18 +94,18 @@ def forecast(
         options: Those of `read`.
     """
     chosen = model if isinstance(model, Fitted) else registry.create(model)
+    recipe = chosen.model if isinstance(chosen, Fitted) else chosen
     panel = read(data, **options)
     if isinstance(chosen, Fitted) and horizon not in (None, chosen.horizon):
         raise ModelError(f"This model was fitted for a horizon of {chosen.horizon}, not {horizon}.")
     horizon = panel.calendar.period.default_horizon if horizon is None else horizon
     try:
-        with _running(panel, jobs):
+        with _running(recipe, jobs):
             fitted = chosen if isinstance(chosen, Fitted) else chosen.fit(panel, horizon, seed)
             made = fitted.forecast(panel)
     except (EpivaneError, MemoryError):
         raise
     except Exception as error:
-        name = chosen.model.name if isinstance(chosen, Fitted) else chosen.name
-        raise ModelError(f"The model {name} failed. {reason(error)}") from error
+        raise ModelError(f"The model {recipe.name} failed. {reason(error)}") from error
     parts = {field.name: getattr(made, field.name) for field in fields(made)}
     return Result(**parts, fitted=fitted, jobs=jobs, was_fitted_before=fitted is chosen)

@@ -22,7 +22,6 @@ LAYERS: dict[str, dict[str, Any]] = {
 }
 LAST_DAY = dt.date(2021, 7, 10)
 TEST, AHEAD = "last 20 days", {f"{days} days ahead": days for days in (7, 14, 21)}
-EPOCHS = 200
 DEPARTURES = (
     "The paper's tables are lost, and its figures here come from its prose. For India that gives "
     "two ranges, each for two models; their ends are assigned in the order that the models are "
@@ -38,17 +37,13 @@ DEPARTURES = (
     "paper does not say how it made its own.",
     "India starts on 14 March 2020 with the states, not on 30 January. It had 81 cases by then.",
 )
-BUDGET = (
-    f"Each network is trained once, for at most {EPOCHS} epochs with a patience of "
-    f"{EPOCHS // 4}. --full keeps the best of 10 runs of 1,000 epochs with a patience of 250."
-)
+BUDGET = "Each network is trained once; --full keeps the best of 10 runs, as the paper does."
 
 
 def networks(rerun: Rerun) -> dict[str, Model]:
-    epochs, patience, restarts = rerun.budget((EPOCHS, EPOCHS // 4, 1), (1000, 250, 10))
     shared = TEXTBOOK_NETWORK | {"window": 15, "recursive": True, "dropout": 0.2, "l1": 1e-5}
     shared |= {"optimizer": "adamax", "batch": 64, "validation": 0.04, "keep": "best"}
-    shared |= {"epochs": epochs, "patience": patience, "restarts": restarts}
+    shared |= {"epochs": 1000, "patience": 250, "restarts": rerun.budget(1, 10)}
     return {name: epivane.model(name, **shared | layers) for name, layers in LAYERS.items()}
 
 

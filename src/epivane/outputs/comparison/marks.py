@@ -11,7 +11,7 @@ from epivane.outputs.charts import MUTED, PALETTE, Chart, Spec, inline
 
 WIDTH = 980
 _MORE_COLOURS = ("#8a5a2b", "#9bb52c", "#00464f", "#f28e8e", "#b3a2e0", "#7f1d3f")
-_GREY = PALETTE[-1]
+_FIXED_COLOURS = {"auto": PALETTE[0], BASELINE: PALETTE[-1]}
 
 
 def number(field: str, title: str | None = None, **more: Any) -> Spec:
@@ -51,9 +51,9 @@ def counts(field: str, title: str | None = None, zero: bool = True) -> Spec:
 
 
 def model_colour(labels: Sequence[str], field: str = "model", **more: Any) -> Spec:
-    """Each model keeps its colour from chart to chart, and the flat forecast is grey."""
-    colours = cycle((*PALETTE[:-1], *_MORE_COLOURS))
-    used = [_GREY if label == BASELINE else next(colours) for label in labels]
+    """Each model keeps its colour from chart to chart, with flat grey and auto blue."""
+    colours = cycle((*PALETTE["auto" in labels : -1], *_MORE_COLOURS))
+    used = [_FIXED_COLOURS.get(label) or next(colours) for label in labels]
     scale = {"domain": list(labels), "range": used}
     return category(field, scale=scale, legend={"columns": 7}) | more
 
@@ -68,7 +68,7 @@ def guide(channel: str, value: float) -> Spec:
     return line | {"transform": [{"aggregate": [{"op": "count", "as": "rows"}]}]}
 
 
-def single(frame: pl.DataFrame, title: str, layers: Sequence[Spec], height: Any = 260) -> Chart:
+def single(frame: pl.DataFrame, title: str, layers: Sequence[Spec], height: int = 260) -> Chart:
     spec = {"title": title, "data": inline(frame), "width": "container", "height": height}
     return Chart(
         spec | {"autosize": {"type": "fit-x", "contains": "padding"}, "layer": list(layers)}

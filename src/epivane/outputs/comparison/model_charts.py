@@ -72,7 +72,9 @@ def shap(table: pl.DataFrame, title: str) -> Chart:
         "y": category("feature", axis={"labelColor": INK, "labelLimit": 280}),
     }
     bars = [layer("bar", encoding, height=13)]
-    return marks.single(frame.head(_MOST_FEATURES), title, bars, height={"step": 20})
+    return marks.single(
+        frame.head(_MOST_FEATURES), title, bars, height=20 * min(len(frame), _MOST_FEATURES)
+    )
 
 
 def attention(table: pl.DataFrame, title: str) -> Chart:

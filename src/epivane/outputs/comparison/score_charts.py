@@ -40,7 +40,7 @@ def ranking(ranked: pl.DataFrame, labels: Sequence[str], title: str) -> Chart:
         layer("text", value, dy=-12, color=INK, fontSize=11)
         | {"transform": [{"filter": "datum.relative != 1"}]},
     ]
-    return marks.single(shown, title, layers, height={"step": 34})
+    return marks.single(shown, title, layers, height=34 * len(shown))
 
 
 def lines(
@@ -85,7 +85,7 @@ def wis_parts(ranked: pl.DataFrame, title: str) -> Chart:
         "color": category("part", scale=scale),
         "order": {"field": "order"},
     }
-    return marks.single(parts, title, [layer("bar", encoding, height=16)], height={"step": 26})
+    return marks.single(parts, title, [layer("bar", encoding, height=16)], height=26 * len(ranked))
 
 
 def winners(

@@ -28,8 +28,14 @@ class _Score:
         return f"{value:.{3 if abs(value) >= 0.01 else 5}f}"
 
 
+class _Percentage:
+    @staticmethod
+    def format(value: float) -> str:
+        return f"{value:,.{1 if value >= 0.01 else 3}%}"
+
+
 P_VALUE, SCORE, SHARE = _PValue(), _Score(), "{:.0%}"
-SCORE_FORMATS: dict[str, Any] = dict.fromkeys(TITLES.values(), SCORE) | {"MAPE": "{:,.1%}"}
+SCORE_FORMATS: dict[str, Any] = dict.fromkeys(TITLES.values(), SCORE) | {"MAPE": _Percentage()}
 _FORMATS = SCORE_FORMATS | {
     "vs flat": "{:,.2f}",
     "p vs flat": P_VALUE,

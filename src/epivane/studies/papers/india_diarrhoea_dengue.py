@@ -101,7 +101,8 @@ def claims(results: Results) -> list[Claim]:
         Claim(
             "Most of the 120 weeks lie within ARIMA's 95% interval.",
             held(*(cover > 0.5)),
-            f"For the four series, {', '.join(f'{share:.0%}' for share in cover)} do.",
+            f"For the four series, {', '.join(f'{share:.0%}' for share in cover)} do. The "
+            "interval is wide enough to let a running total fall.",
         ),
         Claim(
             "The errors are those of Table 2.",

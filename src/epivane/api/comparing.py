@@ -140,7 +140,7 @@ def compare(
         rank_by: log_wis, wis, rmse, mse, mae, mape, r2, nrmse or wsm.
         weights: WSM's, of 1 − R², MAPE and NRMSE.
         seed: The same seed gives the same result, with any number of jobs.
-        jobs: Worker processes (by default, one a core), or an executor.
+        jobs: Worker processes (by default, one a core), a Dask address, or an executor.
         checkpoints: A folder that keeps finished fits' forecasts, so that a rerun resumes.
         options: Those of `read`.
     """

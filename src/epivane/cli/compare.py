@@ -95,7 +95,7 @@ def compare(
         horizon,
         from_first_case=data.first is None,
         seed=run.seed,
-        jobs=run.jobs,
+        jobs=run.workers,
         checkpoints=checkpoints,
         **design,
     )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from epivane.cli.compare import Charts
-from epivane.cli.options import recorded
+from epivane.cli.options import Scheduler, recorded
 from epivane.cli.report_tables import say, say_path, show
 from epivane.core.errors import SettingError
 
@@ -25,6 +25,7 @@ def study(
     charts: Charts = "svg",
     seed: int = 0,
     jobs: Annotated[int | None, Parameter(show_default="one a core")] = None,
+    scheduler: Scheduler = None,
     config: Path | None = None,
 ) -> None:
     """Rerun one of the five papers, and set its figures beside ours, flat's and auto's.
@@ -58,7 +59,9 @@ def study(
         raise SettingError(f"Name a study: {', '.join(NAMES)}.")
     out = out or Path("epivane-out") / name
     chosen = {"locations": locations, "models": models, "full": full, "seed": seed}
-    findings = run_study(name, data, jobs=jobs, checkpoints=out / "checkpoints", **chosen)  # type: ignore[arg-type]
+    findings = run_study(
+        name, data, jobs=scheduler or jobs, checkpoints=out / "checkpoints", **chosen
+    )  # type: ignore[arg-type]
     with run_folder(out, [CHARTS]) as folder:
         findings.write(folder, charts)
         write_run_file(

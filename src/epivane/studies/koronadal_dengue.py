@@ -25,7 +25,7 @@ DEPARTURES = (
     "Each network learns one month ahead and is fed its own forecasts for 3, 6 and 12.",
     "The untuned networks' settings are not given. Ours take the low end of each searched width, "
     "dropouts of 0.3 and a learning rate of 0.001. All train for at most 100 epochs, with a "
-    "patience of 20.",
+    "patience of 20 on the last fifth of their training months, which spans a season.",
 )
 BUDGET = (
     "Widths are a quarter of the paper's and take two values each (32 or 64 units, an embedding of "
@@ -70,6 +70,7 @@ def networks(
         "dropout": 0.3,
         "epochs": 100,
         "patience": 20,
+        "validation": 0.2,
     }
     models = {
         STACKED: epivane.model(STACKED, **shared),

@@ -1,8 +1,8 @@
 """Table 2 of the paper on diarrhoea and dengue, as its prose quotes it, and its rankings."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
 
+import numpy as np
 import polars as pl
 
 from epivane.outputs.comparison.report import Item, Section
@@ -58,33 +58,39 @@ def sections(results: Results) -> Iterator[Section]:
     yield Section("What Seq2Seq learned from the totals", figures.explanations(results))
 
 
+def rmse(results: Results, model: str, test: str, disease: str) -> float:
+    return results.mean(model, "rmse", test=test, location=disease, target="cases")
+
+
+def ranked(results: Results, test: str, disease: str, among: Sequence[str] = MODELS) -> list[str]:
+    return sorted(
+        among, key=lambda model: np.nan_to_num(rmse(results, model, test, disease), nan=np.inf)
+    )
+
+
+def is_best(results: Results, text: str, model: str, disease: str) -> Claim:
+    on_totals, weekly = (ranked(results, test, disease) for test in (TOTALS, WEEKLY))
+    own, flat = (rmse(results, name, TOTALS, disease) for name in (model, "flat"))
+    return Claim(
+        text,
+        held(on_totals[0] == model, weekly[0] == model),
+        f"By RMSE it is number {on_totals.index(model) + 1} of 10 on totals, with {own:,.0f} "
+        f"against flat's {flat:,.0f}, and number {weekly.index(model) + 1} on weekly counts. "
+        f"First: {on_totals[0]} and {weekly[0]}.",
+    )
+
+
 def claims(results: Results) -> list[Claim]:
-
-    def ranked(test: str, disease: str, among: tuple[str, ...] = MODELS) -> list[str]:
-        return sorted(among, key=lambda model: rmse(model, test, disease))
-
-    def rmse(model: str, test: str, disease: str) -> float:
-        return results.mean(model, "rmse", test=test, location=disease, target="cases")
-
-    def best(model: str, disease: str) -> tuple[Any, str]:
-        on_totals, weekly = ranked(TOTALS, disease), ranked(WEEKLY, disease)
-        return held(on_totals[0] == model, weekly[0] == model), (
-            f"By RMSE it is number {on_totals.index(model) + 1} of 10 on totals, with "
-            f"{rmse(model, TOTALS, disease):,.0f} against flat's "
-            f"{rmse('flat', TOTALS, disease):,.0f}, and number {weekly.index(model) + 1} on "
-            f"weekly counts. First: {on_totals[0]} and {weekly[0]}."
-        )
-
     last = {
-        model: [ranked(TOTALS, each).index(model) + 1 for each in DISEASES]
+        model: [ranked(results, TOTALS, each).index(model) + 1 for each in DISEASES]
         for model in ("linear", "sir")
     }
-    far = [ranked(FAR, disease, FAR_MODELS)[0] for disease in DISEASES]
+    far = [ranked(results, FAR, disease, FAR_MODELS)[0] for disease in DISEASES]
     cover = results.scores.filter(test=FAR, model="arima")["cover_95"]
     same = sum(abs(dengue[0] / other[0] - 1.33) < 1e-4 for other, dengue in RMSE_AND_R2.values())
     return [
-        Claim("ARIMA is the best for diarrhoea.", *best("arima", "diarrhoea")),
-        Claim("Seq2Seq is the best for dengue.", *best("seq2seq", "dengue")),
+        is_best(results, "ARIMA is the best for diarrhoea.", "arima", "diarrhoea"),
+        is_best(results, "Seq2Seq is the best for dengue.", "seq2seq", "dengue"),
         Claim(
             "Regression and SIR are far behind the others.",
             held(*(min(places) > 5 for places in last.values())),

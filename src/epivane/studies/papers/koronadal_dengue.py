@@ -90,7 +90,9 @@ def claims(results: Results) -> list[Claim]:
         Claim(
             "Attention improves on the stacked LSTM.",
             mostly(*attention),
-            "It does in {} of {} tests.".format(*attention),
+            "It does in {} of {} tests. The untuned attention network beats flat in {}.".format(
+                *attention, results.wins(ATTENTION, "flat", "mse", NEXT_MONTH)[0]
+            ),
         ),
     ]
 

@@ -44,6 +44,29 @@ def drifted(rng: Generator, epidemic: Epidemic) -> Epidemic:
     return replace(epidemic, values=_scaled(rng, epidemic.values, factors, epidemic.is_rate))
 
 
+def dormant(rng: Generator, epidemic: Epidemic) -> Epidemic:
+    """With most seasons all but wiped out, so that the rest come as outbreaks after quiet years."""
+    places, periods = epidemic.values.shape
+    year = epidemic.calendar.period.per_year
+    phases = (np.arange(periods) % year).astype(int)
+    typical = np.nan_to_num(mean_observed(np.log1p(epidemic.values), axis=0))
+    trough = np.argmin(np.bincount(phases, typical) / np.bincount(phases))
+    seasons = ((np.arange(periods) - trough) // year + 1).astype(int)
+    vigour = drift(rng, (places + 1, seasons[-1] + 1), memory=1.5)
+    asleep = vigour[:1] + rng.uniform(0, 0.8) * vigour[1:] < rng.uniform(-0.5, 0.8)
+    depth = gaussian_filter1d(asleep[:, seasons] * rng.uniform(1.5, 6), year / 12)
+    return replace(epidemic, values=_scaled(rng, epidemic.values, np.exp(-depth), epidemic.is_rate))
+
+
+def after_quiet_years(rng: Generator, epidemic: Epidemic) -> Epidemic:
+    """A weekly outbreak that follows years of stray cases."""
+    quiet = int(log_uniform(rng, 30, 400))
+    values = np.pad(epidemic.values, ((0, 0), (quiet, 0)))
+    strays = log_uniform(rng, 0.02, 3) * np.exp(rng.normal(0, 0.7, (len(values), 1)))
+    values += rng.poisson(strays * np.exp(rng.uniform(0, 0.8) * drift(rng, values.shape, 8)))
+    return replace(epidemic, calendar=epidemic.calendar.shifted(-quiet), values=values)
+
+
 def blended(rng: Generator, epidemic: Epidemic, other: Epidemic) -> Epidemic:
     """The sum of two diseases, in any of their years, as a syndrome or two strains would be."""
     own, theirs = epidemic.values, other.values

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, fields
+from hashlib import sha256
 
 import numpy as np
 from numpy.random import Generator
@@ -13,21 +14,23 @@ from epivane.models.pretrained.windows import History, as_counts
 from training import augment
 from training.corpus import Epidemic
 from training.reporting import log_uniform
-from training.simulator import simulate
+from training.simulator import REGIMES, simulate
 
 HORIZONS = 6
 USUAL_HORIZON = {Period.DAY: 21, Period.WEEK: 8, Period.MONTH: 12}
 _PER_DRAW = 256
 _SHARES = {
-    "real": 0.62,
+    "real": 0.17,
+    "drifted": 0.25,
+    "dormant": 0.08,
+    "blended": 0.08,
     "as_months": 0.04,
-    "as_weeks": 0.04,
-    "as_days": 0.12,
-    "endemic": 0.08,
+    "as_weeks": 0.03,
+    "as_days": 0.11,
+    "endemic": 0.07,
     "pandemic": 0.07,
-    "outbreak": 0.03,
-    "drifted": 0.62,
-    "blended": 0.3,
+    "outbreak": 0.06,
+    "sporadic": 0.04,
 }
 _EPIDEMIC_DISEASES = ("influenza", "covid", "rsv", "dengue", "hand", "enterovirus", "zika", "ebola")
 
@@ -41,26 +44,30 @@ class Examples:
     change: Floats
     level: Floats
     weight: Floats
-    kind: Ints
 
     @classmethod
     def joined(cls, parts: list["Examples"]) -> "Examples":
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+
+    def digest(self, recipe: object) -> str:
+        """Tells these examples and this recipe from others, to name a checkpoint."""
+        sample = self.past[::997].tobytes() + self.ahead[::997].tobytes() + self.change.tobytes()
+        return sha256(sample + repr(recipe).encode()).hexdigest()[:16]
 
 
 def training_examples(corpus: list[Epidemic], count: int, seed: int) -> Examples:
     rng = np.random.default_rng(seed)
     draws = rng.multinomial(count // _PER_DRAW, list(_SHARES.values()))
     parts = []
-    for kind, (way, number) in enumerate(zip(_SHARES, draws, strict=True)):
+    for way, number in zip(_SHARES, draws, strict=True):
         for epidemic in _epidemics(rng, corpus, way, number):
-            parts += draw(rng, epidemic, _PER_DRAW, kind, is_training=True)
+            if way in ("outbreak", "as_weeks") and rng.random() < 0.5:
+                epidemic = augment.after_quiet_years(rng, epidemic)
+            parts += draw(rng, epidemic, _PER_DRAW, is_training=True)
     return Examples.joined(parts)
 
 
-def draw(
-    rng: Generator, epidemic: Epidemic, count: int, kind: int, is_training: bool
-) -> list[Examples]:
+def draw(rng: Generator, epidemic: Epidemic, count: int, is_training: bool) -> list[Examples]:
     """Examples at random locations and origins; none if the epidemic has nothing to forecast."""
     period = epidemic.calendar.period
     counts, _ = as_counts(epidemic.values, epidemic.is_rate)
@@ -88,20 +95,21 @@ def draw(
             change.astype(np.float32),
             inputs.level,
             weight.astype(np.float32),
-            np.full(count, kind),
         )
     ]
 
 
 def _chances(logs: Floats) -> Floats:
-    """How often to draw each cell as an origin: less where there has been next to nothing."""
+    """How often to draw each cell as an origin: less in a lull, more in an outbreak."""
     seen = ~np.isnan(logs)
     totals = np.nancumsum(logs, axis=1)
     totals[:, 8:] -= totals[:, :-8].copy()
     usable = seen & (np.cumsum(seen, axis=1) >= 3)
     usable[:, :-1] &= seen[:, 1:]
     usable[:, -1] = False
-    return np.asarray(usable * np.clip(totals / 12, 0.15, 1), dtype=float)
+    usual = np.nancumsum(logs, axis=1) / np.maximum(np.cumsum(seen, axis=1), 1)
+    unusual = np.clip(np.nan_to_num(logs) - usual - 1, 0, 2)
+    return np.asarray(usable * np.clip(totals / 12, 0.15, 1) * (1 + unusual), dtype=float)
 
 
 def _horizons(rng: Generator, period: Period, count: int, far_share: float) -> Ints:
@@ -114,7 +122,7 @@ def _horizons(rng: Generator, period: Period, count: int, far_share: float) -> I
 
 
 def _epidemics(rng: Generator, corpus: list[Epidemic], way: str, count: int) -> list[Epidemic]:
-    if way in ("endemic", "pandemic", "outbreak"):
+    if way in REGIMES:
         batches = [simulate(rng, way, min(100, count - done)) for done in range(0, count, 100)]
         return [augment.vary(rng, epidemic) for batch in batches for epidemic in batch]
     chances = source_chances(corpus) * [_suitability(epidemic, way) for epidemic in corpus]
@@ -122,14 +130,17 @@ def _epidemics(rng: Generator, corpus: list[Epidemic], way: str, count: int) -> 
 
     def partner(epidemic: Epidemic) -> Epidemic:
         period = epidemic.calendar.period
-        alike = chances * [other.calendar.period is period and not other.is_rate for other in corpus]
+        alike = chances * [
+            other.calendar.period is period and not other.is_rate for other in corpus
+        ]
         return corpus[rng.choice(len(corpus), p=alike / alike.sum())]
 
     convert = {
         "real": lambda epidemic: epidemic,
         "drifted": lambda epidemic: augment.drifted(rng, epidemic),
+        "dormant": lambda epidemic: augment.dormant(rng, epidemic),
         "blended": lambda epidemic: augment.blended(rng, epidemic, partner(epidemic)),
-        "as_months": augment.as_months,
+        "as_months": lambda epidemic: augment.as_months(augment.drifted(rng, epidemic)),
         "as_weeks": lambda epidemic: augment.as_weeks(rng, epidemic),
         "as_days": lambda epidemic: augment.as_days(rng, epidemic),
     }[way]
@@ -155,6 +166,9 @@ def _suitability(epidemic: Epidemic, way: str) -> float:
     period, length = epidemic.calendar.period, epidemic.values.shape[1]
     if way == "as_months":
         return float(period is Period.WEEK and length > 150)
+    if way == "dormant":
+        is_long = length > 4 * period.per_year
+        return float(is_long and bool(mean_observed(epidemic.values, axis=None) > 10))
     if way == "as_weeks":
         return float(period is Period.DAY)
     if way == "as_days":

@@ -27,9 +27,7 @@ class Recipe:
     weight_decay: float = 0.1
 
 
-def fit(
-    examples: Examples, recipe: Recipe, seed: int, chances: Floats | None = None
-) -> dict[str, Floats]:
+def fit(examples: Examples, recipe: Recipe, seed: int) -> dict[str, Floats]:
     rng = np.random.default_rng(seed)
     weights = _initial(rng, examples, recipe)
     warmup = min(200, recipe.steps // 10)
@@ -59,12 +57,8 @@ def fit(
     # Rows of one pool of dropout masks serve every step, at a fraction of the cost of fresh ones.
     masks = (rng.random((8 * recipe.batch, recipe.width)) >= recipe.dropout) / (1 - recipe.dropout)
     masks = masks.astype(np.float32)
-    pool = (
-        np.arange(len(examples.past))
-        if chances is None
-        else np.flatnonzero(rng.random(len(chances)) < chances)
-    )
-    epochs = recipe.steps * recipe.batch // len(pool) + 1
+    pool = len(examples.past)
+    epochs = recipe.steps * recipe.batch // pool + 1
     order = np.concatenate([rng.permutation(pool) for _ in range(epochs)])
     columns = examples.past, examples.ahead, examples.change, examples.weight
     for rows in order[: recipe.steps * recipe.batch].reshape(recipe.steps, -1):

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.random import Generator
+from scipy.signal import lfilter
 
 from epivane.core.arrays import Floats
 from epivane.core.periods import Calendar, Period
@@ -13,8 +14,6 @@ def log_uniform(rng: Generator, low: float, high: float, size: tuple[int, ...] =
 
 def drift(rng: Generator, shape: tuple[int, ...], memory: float) -> Floats:
     """Noise of unit variance along the last axis that forgets over `memory` steps."""
-    from scipy.signal import lfilter
-
     keep = np.exp(-1 / memory)
     start = keep * rng.standard_normal((*shape[:-1], 1))
     noise, _ = lfilter([np.sqrt(1 - keep**2)], [1, -keep], rng.standard_normal(shape), zi=start)

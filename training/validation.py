@@ -25,9 +25,7 @@ def validation_examples(held_out: list[Epidemic]) -> dict[str, Examples]:
         chances = source_chances(epidemics)
         counts = rng.multinomial(_PER_SOURCE, chances / chances.sum())
         drawn = [
-            draw(rng, e, n, 0, is_training=False)
-            for e, n in zip(epidemics, counts, strict=True)
-            if n
+            draw(rng, e, n, is_training=False) for e, n in zip(epidemics, counts, strict=True) if n
         ]
         examples[source] = Examples.joined([part for parts in drawn for part in parts])
     return examples

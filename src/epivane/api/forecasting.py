@@ -1,18 +1,14 @@
 """The main job."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from threadpoolctl import threadpool_limits
-
 from epivane.api.reading import read
 from epivane.core.errors import EpivaneError, ModelError, reason
 from epivane.core.forecast import Forecast
-from epivane.core.model import Fitted, Model, Tables
+from epivane.core.model import Fitted, Tables
 from epivane.core.workers import Jobs, workers
 from epivane.evaluation.track_record import TrackRecord, track_record
 from epivane.models import registry
@@ -40,12 +36,12 @@ class Result(Forecast):
         # Whoever kept a slow model's fit does not want to wait for another.
         keep_fit = self.was_fitted_before and not self.fitted.model.instant
         judged = self.fitted if keep_fit else self.fitted.model
-        with _running(self.fitted.model, self.jobs):
+        with workers(self.jobs):
             return track_record(judged, self.panel, self.horizon, self.seed)
 
     def explain(self) -> Tables:
         """Named tables of what the model fitted, and why it forecasts as it does."""
-        with _running(self.fitted.model, self.jobs):
+        with workers(self.jobs):
             return self.fitted.explain(self.panel)
 
     def plot(self, *locations: str) -> "Chart":
@@ -66,14 +62,6 @@ class Result(Forecast):
         return Plan.checked(self.panel, **options).write(self, folder, options)
 
 
-@contextmanager
-def _running(model: Model, jobs: Jobs) -> Iterator[None]:
-    # An instant model multiplies small matrices, on which BLAS's threads mostly wait for each
-    # other. On a busy machine that made it several times slower.
-    with workers(jobs), threadpool_limits(1 if model.instant else None, "blas"):
-        yield
-
-
 def forecast(
     data: Any,
     horizon: int | None = None,
@@ -90,7 +78,7 @@ def forecast(
         horizon: Periods to forecast; by default 14 days, 4 weeks or 3 months.
         model: A name, a model, or a fitted model, which is not fitted again.
         seed: The same seed gives the same result, with any number of jobs.
-        jobs: Worker processes for a slow model (by default, one a core), or an executor.
+        jobs: Worker processes (by default, one a core), a Dask address, or an executor.
         options: Those of `read`.
     """
     chosen = model if isinstance(model, Fitted) else registry.create(model)
@@ -100,7 +88,7 @@ def forecast(
         raise ModelError(f"This model was fitted for a horizon of {chosen.horizon}, not {horizon}.")
     horizon = panel.calendar.period.default_horizon if horizon is None else horizon
     try:
-        with _running(recipe, jobs):
+        with workers(jobs):
             fitted = chosen if isinstance(chosen, Fitted) else chosen.fit(panel, horizon, seed)
             made = fitted.forecast(panel)
     except (EpivaneError, MemoryError):

@@ -24,7 +24,7 @@ def model(name: ModelLike, /, **settings: Any) -> Model:
 def configured(
     names: str, saved: Mapping[str, Mapping[str, Any]], assignments: Sequence[str]
 ) -> list[Model]:
-    """Models from a comma list, with saved settings by model, then `[model.]setting=value` texts."""
+    """Models from a comma list, with saved settings, then `[model.]setting=value` texts."""
     models = [_named(name.strip()) for name in names.split(",") if name.strip()]
     if not models:
         raise SettingError("Name at least one model. `epivane models` lists them.")

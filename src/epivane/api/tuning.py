@@ -63,7 +63,7 @@ def tune(
         margin: A candidate that trails the best by this share after a fold is dropped. None
             runs every fold.
         seed: The same seed gives the same result, with any number of jobs.
-        jobs: Worker processes (None: one a core), or an executor.
+        jobs: Worker processes (by default, one a core), a Dask address, or an executor.
         journal: A file that keeps finished trials. The same call resumes from it.
     """
     search = Search(method=method, badgers=badgers, iterations=iterations, c=c, beta=beta)

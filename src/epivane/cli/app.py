@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from cyclopts import App, ArgumentCollection, Parameter, config
+from platformdirs import user_cache_path
 
 from epivane import __version__
 from epivane.core.errors import EpivaneError
@@ -29,7 +30,7 @@ def build() -> App:
     app = App(
         name="epivane",
         help="Calibrated forecasts of infectious disease, from the file that you have.",
-        help_epilogue="Start with `epivane demo`. `epivane COMMAND --help` gives a command's options.",
+        help_epilogue="Start with `epivane demo`. Each command has its own `--help`.",
         version=__version__,
         config=_options_from_run_file,
         default_parameter=Parameter(negative_iterable=(), negative_none=()),
@@ -50,6 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    _keep_compiled_networks()
     try:
         with watching(ProgressBars()):
             build()(arguments)
@@ -62,6 +64,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _stop("Error: there is not enough memory. Try fewer locations or a shorter horizon.", 1)
     except KeyboardInterrupt:
         _stop("Interrupted.", 130)
+
+
+def _keep_compiled_networks() -> None:
+    """Seconds saved on every later run of a network. The library leaves JAX's settings alone."""
+    os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(user_cache_path("epivane") / "jax"))
+    os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0.3")
 
 
 def _stop(message: str, status: int) -> NoReturn:
@@ -81,4 +89,6 @@ def _options_from_run_file(
 
             path = argument.tokens[-1].value
             options = read_run_file(Path(path)).options
+            # Cyclopts passes over a key that is also a command's name, so this one takes its alias.
+            options = {"model" if name == "models" else name: v for name, v in options.items()}
             config.Dict(options, source=path, use_commands_as_keys=False)(app, commands, arguments)

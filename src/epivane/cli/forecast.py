@@ -91,7 +91,7 @@ def forecast(
     model = _model(run, load_model)
     panel = data.read(files)
     plan = Plan.checked(panel, **asdict(bulletin))
-    result = epivane.forecast(panel, horizon, model, seed=run.seed, jobs=run.jobs)
+    result = epivane.forecast(panel, horizon, model, seed=run.seed, jobs=run.workers)
     if save_model is not None:
         epivane.save(result.fitted, save_model)
     options = recorded(files, data, bulletin, run, load_model=load_model)

@@ -24,6 +24,13 @@ Horizon = Annotated[
         show_default="14 days, 4 weeks or 3 months",
     ),
 ]
+Scheduler = Annotated[
+    str | None,
+    Parameter(
+        help="A Dask scheduler to run slow models on, such as `tcp://host:8786`.",
+        allow_config=False,
+    ),
+]
 Out = Annotated[Path, Parameter(help="The folder to write to.")]
 
 
@@ -45,7 +52,12 @@ class RunOptions:
     set: tuple[str, ...] = ()
     seed: int = 0
     jobs: Annotated[int | None, Parameter(show_default="one a core")] = None
+    scheduler: Scheduler = None
     config: Path | None = None
+
+    @property
+    def workers(self) -> int | str | None:
+        return self.scheduler or self.jobs
 
     def chosen(self, default: str) -> "list[Model]":
         """The models, with their settings from `run.toml` and then from `--set`."""
@@ -66,7 +78,7 @@ def recorded(files: list[str] | None, *groups: Any, **options: Any) -> dict[str,
     return {
         name.replace("_", "-"): _absolute(value) if name in _PATHS else _plain(value)
         for name, value in options.items()
-        if value is not None and name not in ("config", "set", "jobs")
+        if value is not None and name not in ("config", "set", "jobs", "scheduler")
     }
 
 

@@ -63,8 +63,8 @@ def tune(
 ) -> None:
     """Search a model's settings for those that best forecast the end of the data.
 
-    Writes `trials.csv`, and a `run.toml` with the best settings for `epivane forecast --config`.
-    After an interruption, the same command resumes.
+    Writes `trials.csv`, `progress.svg`, and a `run.toml` with the best settings for
+    `epivane forecast --config`. After an interruption, the same command resumes.
 
     Examples:
 
@@ -72,6 +72,7 @@ def tune(
 
     `epivane tune cases.csv -m lstm --search units=16..128 --search dropout -l 26w`
     """
+    from epivane.outputs.comparison.model_charts import tuning
     from epivane.outputs.folder import run_folder
     from epivane.outputs.run_file import write_run_file
     from epivane.outputs.tables import write_csv
@@ -85,10 +86,11 @@ def tune(
     chosen["space"] = dict(map(_dimension, chosen.pop("search"))) or None
     panel = data.read(files)
     result = epivane.tune(
-        panel, models[0], horizon, seed=run.seed, jobs=run.jobs, journal=out / _JOURNAL, **chosen
+        panel, models[0], horizon, seed=run.seed, jobs=run.workers, journal=out / _JOURNAL, **chosen
     )
     with run_folder(out) as folder:
         write_csv(result.trials, folder / "trials.csv")
+        tuning(result.trials, options.metric).save(folder / "progress.svg")
         # What --last kept out of the search is still wanted in a forecast.
         repeat = recorded(files, replace(data, last=None), run, horizon=horizon)
         write_run_file(folder, "tune", repeat, [result.best], panel)

@@ -71,7 +71,8 @@ class Panel:
             raise ValueError("values needs one row for each pair of location and target")
 
     def __repr__(self) -> str:
-        targets = ", ".join(target.name for target in self.targets)
+        names = [target.name for target in self.targets]
+        targets = f"{len(names):,} targets" if names[4:] else ", ".join(names)
         places = (
             f"{len(self.locations):,} locations" if self.locations[1:] else self.locations[0].name
         )
@@ -112,6 +113,11 @@ class Panel:
         if self.opening is not None:
             totals += self.opening[:, None]
         return np.where(np.isnan(self.values), np.nan, totals)
+
+    def as_totals(self) -> Self:
+        """With the running totals as values, which need no repairs."""
+        totals = self.running_totals()
+        return replace(self, values=totals, opening=None, revisions=None, is_repaired=True)
 
     def with_values(self, values: Floats) -> Self:
         return replace(self, values=values)

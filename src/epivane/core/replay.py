@@ -1,7 +1,7 @@
 """Replay: the one loop that runs a model over past origins, handing it only the past."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Literal
 
@@ -166,10 +166,7 @@ def _past(panel: Panel, origin: int, protocol: Protocol, on_totals: bool) -> Pan
     past = panel.until(origin, known_ahead=protocol.horizon * protocol.known_covariates)
     if protocol.window is not None:
         past = past.since(past.n_periods - protocol.window)
-    if on_totals:
-        totals = past.running_totals()
-        return replace(past, values=totals, opening=None, revisions=None, is_repaired=True)
-    return past
+    return past.as_totals() if on_totals else past
 
 
 def _accumulated(forecast: Forecast) -> tuple[Floats, Floats]:

@@ -1,18 +1,23 @@
-"""Where independent tasks run: here, in spawned worker processes, or on any other executor."""
+"""Where independent tasks run: here, in spawned worker processes, or on a cluster."""
 
 import os
+import signal
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
+from itertools import chain
 from typing import TypeVar
 
+from epivane.core.cluster import cluster_failures, connect
 from epivane.core.errors import EpivaneError, SettingError
 from epivane.core.progress import track
 
 T = TypeVar("T")
 R = TypeVar("R")
-Jobs = int | Executor | None
+Jobs = int | str | Executor | None
+"""A number of processes (None: one a core), a Dask scheduler's address, or an executor."""
 
 _ONE_THREAD = {
     "OMP_NUM_THREADS": "1",
@@ -22,6 +27,7 @@ _ONE_THREAD = {
     "PJRT_NPROC": "1",
     "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
 }
+_MOST_MESSAGES = 512
 _jobs: ContextVar[Jobs] = ContextVar("jobs", default=1)
 
 
@@ -31,9 +37,11 @@ class WorkerLostError(EpivaneError):
 
 @contextmanager
 def workers(jobs: Jobs) -> Iterator[None]:
-    """Run the block's tasks on this many processes (None: one a core), or on an executor."""
+    """Run the block's tasks on these workers."""
     if isinstance(jobs, int) and jobs < 1:
         raise SettingError(f"--jobs must be at least 1, not {jobs}.")
+    if isinstance(jobs, str):
+        connect(jobs)
     token = _jobs.set(jobs)
     try:
         yield
@@ -52,22 +60,41 @@ def run_tasks(
     if here or len(tasks) < 2 or jobs == 1 or (jobs is None and os.cpu_count() == 1):
         yield from track(map(function, tasks), len(tasks), label)
         return
-    executor = jobs if isinstance(jobs, Executor) else _local_executor(jobs)
+    size = -(-len(tasks) // _MOST_MESSAGES)
+    batches = [tasks[start : start + size] for start in range(0, len(tasks), size)]
+    lost = (BrokenExecutor, *(cluster_failures() if isinstance(jobs, str) else ()))
+    executor = _executor(jobs)
     try:
-        yield from track(executor.map(function, tasks), len(tasks), label)
-    except BrokenExecutor as error:
+        results = executor.map(partial(_run_batch, function), batches)
+        yield from track(chain.from_iterable(results), len(tasks), label)
+    except lost as error:
         raise WorkerLostError(
-            "A worker process died, perhaps for lack of memory. Try a smaller --jobs."
+            "A worker process was lost, perhaps for lack of memory. Try fewer --jobs."
         ) from error
     except KeyboardInterrupt:
-        if executor is not jobs:
-            executor.shutdown(wait=False, kill_workers=True)  # type: ignore[call-arg]
+        if not isinstance(jobs, str | Executor):
+            executor.shutdown(wait=True, kill_workers=True)  # type: ignore[call-arg]
         raise
 
 
-def _local_executor(count: int | None) -> Executor:
+def _run_batch(function: Callable[[T], R], batch: Sequence[T]) -> list[R]:
+    return [function(task) for task in batch]
+
+
+def _executor(jobs: Jobs) -> Executor:
+    if isinstance(jobs, Executor):
+        return jobs
+    if isinstance(jobs, str):
+        return connect(jobs)
     # Unlike the standard pool, loky needs no `__main__` guard and ships a notebook's own models.
     import loky
 
-    executor: Executor = loky.get_reusable_executor(count, timeout=60, env=_ONE_THREAD)
+    # Ctrl-C is for this process to handle; it stops the workers.
+    executor: Executor = loky.get_reusable_executor(
+        jobs,
+        timeout=60,
+        env=_ONE_THREAD,
+        initializer=signal.signal,
+        initargs=(signal.SIGINT, signal.SIG_IGN),
+    )
     return executor

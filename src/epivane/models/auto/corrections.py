@@ -1,4 +1,4 @@
-"""Corrections to the network's quantiles, kept only if they help on origins they were not fitted to.
+"""Corrections to the network's quantiles, kept if they help on origins they were not fitted to.
 
 Arrays are on log(1 + count), by (origin, location, horizon[, level or regressor]).
 """
@@ -113,5 +113,5 @@ def _spread(logs: Floats) -> Floats:
 
 
 def _moves(logs: Floats) -> Floats:
-    """How fully a shift applies: a place with no cases in sight is not given some by the weather."""
+    """How fully a shift applies: the weather gives no cases to a place with none in sight."""
     return np.asarray(np.clip(logs[..., -4], 0, 1))

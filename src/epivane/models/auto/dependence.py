@@ -15,7 +15,7 @@ _SMALLEST_MEDIAN = np.log1p(2)
 
 
 def estimate_dependence(logs: Floats, observed: Floats) -> Dependence:
-    """From quantiles and observations on log(1 + count), by (origin, location, horizon[, level])."""
+    """From quantiles and observations as logs, by (origin, location, horizon[, level])."""
     scores, usual = _scores(logs, observed), Dependence()
     seen = ~np.isnan(scores)
     filled = np.where(seen, scores, 0)

@@ -22,7 +22,7 @@ from epivane.models.auto.corrections import (
 from epivane.models.auto.dependence import estimate_dependence
 from epivane.models.auto.signals import signal, signal_names
 from epivane.models.baselines import Seasonal
-from epivane.models.pretrained.model import Pretrained, in_whole_cases
+from epivane.models.pretrained.model import Pretrained, in_whole_cases, one_thread
 from epivane.models.pretrained.nowcast import nowcast
 from epivane.models.pretrained.windows import as_counts
 
@@ -45,9 +45,11 @@ class Auto(Pretrained):
 
     def learn(self, panel: Panel, horizon: int, seed: int) -> State:
         busiest = np.argsort(-np.nansum(panel.cube, axis=(0, 2)), kind="stable")[:_MOST_TARGETS]
-        return {
-            panel.targets[each].name: self._adapt(panel, each, horizon) for each in sorted(busiest)
-        }
+        with one_thread():
+            return {
+                panel.targets[each].name: self._adapt(panel, each, horizon)
+                for each in sorted(busiest)
+            }
 
     def predict(self, fitted: Fitted, panel: Panel) -> Prediction:
         grid, count = self.quantiles(panel, fitted.horizon), len(panel.targets)

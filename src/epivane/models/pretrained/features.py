@@ -1,4 +1,4 @@
-"""The network's inputs, for training and forecasting alike. Values are relative to a recent level."""
+"""The network's inputs, for training and forecasting alike, relative to a recent level."""
 
 from dataclasses import dataclass
 
@@ -51,7 +51,7 @@ def features(windows: Windows, horizons: Ints) -> Inputs:
 
 
 def _smoothed(logs: Floats, width: int) -> Floats:
-    """The log of the mean count over the last few periods, which batches of reports do not upset."""
+    """The log of the mean count over the last few periods, which batched reports do not upset."""
     seen = ~np.isnan(logs)
     counts = np.exp(np.clip(logs, -40, 40))
     counts[~seen] = 0

@@ -1,10 +1,13 @@
 """The pretrained model: one pass of the networks over each series, with nothing to fit."""
 
 import datetime as dt
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from epivane.core.arrays import Floats, Ints, previous_observed
 from epivane.core.model import Fitted, Model, Prediction, State
@@ -50,7 +53,8 @@ class Pretrained(Model):
         count = len(panel.targets)
         for target in range(count):
             alone = recent if count == 1 else recent.take(targets=[target])
-            grid[target::count] = self._one_target(alone, horizon)
+            with one_thread():
+                grid[target::count] = self._one_target(alone, horizon)
         return grid
 
     def _one_target(self, panel: Panel, horizon: int) -> Floats:
@@ -76,6 +80,17 @@ class Pretrained(Model):
         return from_log(logs) / factor
 
 
+def one_thread() -> AbstractContextManager[object]:
+    """On matrices this small, BLAS's threads mostly wait for each other."""
+    limited: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    return limited
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
 def _origins(counts: Floats) -> Ints:
     """Where to forecast each series from. A short silence is bridged by the rest of the panel."""
     last = np.maximum(previous_observed(counts)[:, -1], 0)
@@ -83,7 +98,7 @@ def _origins(counts: Floats) -> Ints:
 
 
 def in_whole_cases(grid: Floats, panel: Panel) -> Floats:
-    """Round the quantiles of series that hold only whole numbers, which gives zero its real mass."""
+    """Round the quantiles of series that hold only whole numbers, so that zero has real mass."""
     counted = np.tile([target.kind == "count" for target in panel.targets], len(panel.locations))
     # Repairs and estimates leave fractions, but a series of mostly whole numbers is still a count.
     whole = counted & ((panel.values[:, -8:] % 1 > 0).mean(1) < 0.5)

@@ -64,8 +64,8 @@ def command(tmp_path):
     return start
 
 
-def finish(process):
-    message = process.communicate(timeout=240)[1]
+def finish(process, timeout=240):
+    message = process.communicate(timeout=timeout)[1]
     lines = message.splitlines(keepends=True)
     return process.returncode, "".join(line for line in lines if not line.startswith("Warning:"))
 
@@ -136,12 +136,12 @@ def test_a_killed_worker_stops_the_run_and_spares_earlier_output(command, tmp_pa
 
 
 def test_ctrl_c_leaves_no_traceback_and_no_process(command, tmp_path):
-    running = command("forecast", "--jobs", "2", "--set", "pause=100")
+    running = command("forecast", "--jobs", "2", "--set", "pause=300")
     deadline = time.monotonic() + 120
     while len(processes(tmp_path)) < 2 and time.monotonic() < deadline:
         time.sleep(0.1)
     os.killpg(running.pid, signal.SIGINT)
-    assert finish(running) == (130, "Interrupted.\n")
+    assert finish(running, timeout=60) == (130, "Interrupted.\n")
     assert not any(map(is_running, processes(tmp_path)))
 
 

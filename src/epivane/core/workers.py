@@ -3,10 +3,9 @@
 import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor
+from concurrent.futures import BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import partial
 from itertools import chain
 from typing import TypeVar
 
@@ -64,9 +63,10 @@ def run_tasks(
     batches = [tasks[start : start + size] for start in range(0, len(tasks), size)]
     lost = (BrokenExecutor, *(cluster_failures() if isinstance(jobs, str) else ()))
     executor = _executor(jobs)
+    futures: list[Future[list[R]]] = []
     try:
-        results = executor.map(partial(_run_batch, function), batches)
-        yield from track(chain.from_iterable(results), len(tasks), label)
+        futures += [executor.submit(_run_batch, function, batch) for batch in batches]
+        yield from track(chain.from_iterable(map(_awaited, futures)), len(tasks), label)
     except lost as error:
         raise WorkerLostError(
             "A worker process was lost, perhaps for lack of memory. Try fewer --jobs."
@@ -75,6 +75,16 @@ def run_tasks(
         if not isinstance(jobs, str | Executor):
             executor.shutdown(wait=True, kill_workers=True)  # type: ignore[call-arg]
         raise
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+def _awaited(future: Future[R]) -> R:
+    # Polars' signal handler keeps Ctrl-C from ending a wait, so this one wakes by itself.
+    while not (future.done() or wait([future], timeout=0.2).done):
+        pass
+    return future.result()
 
 
 def _run_batch(function: Callable[[T], R], batch: Sequence[T]) -> list[R]:

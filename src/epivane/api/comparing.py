@@ -23,7 +23,8 @@ from epivane.outputs.comparison import files, sections, summary
 from epivane.outputs.comparison.report import ChartFormat
 from epivane.outputs.folder import run_folder
 from epivane.outputs.run_file import write_run_file
-from epivane.reading.options import Source
+from epivane.reading.downloads import is_url
+from epivane.reading.options import JOINS, Source
 
 Names = str | Sequence[str]
 _REPEATABLE = ("files", "exclude", "where", "rename", "covariates")
@@ -175,8 +176,9 @@ def compare(
 def _source(data: Source, options: Mapping[str, Any]) -> dict[str, Any]:
     """As the command line takes them. Frames have no such form, and are left out."""
 
-    def text(value: Any) -> str:
-        return str(Path(value).resolve() if Path(str(value)).is_file() else value)
+    def text(name: str, value: Any) -> str:
+        is_file = name in ("files", *JOINS) and not is_url(str(value)) and Path(value).is_file()
+        return str(Path(value).resolve() if is_file else value)
 
     plain = (str, int, PathLike, dt.date)
     source: dict[str, Any] = {}
@@ -185,7 +187,7 @@ def _source(data: Source, options: Mapping[str, Any]) -> dict[str, Any]:
         if isinstance(value, bool):
             source[name] = value
         elif all(isinstance(part, plain) for part in parts):
-            texts = [text(part) for part in parts]
+            texts = [text(name, part) for part in parts]
             source[name] = texts if name in _REPEATABLE else ",".join(texts)
     return source
 

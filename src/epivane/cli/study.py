@@ -1,7 +1,7 @@
 """`epivane study`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
@@ -58,10 +58,10 @@ def study(
     if name is None:
         raise SettingError(f"Name a study: {', '.join(NAMES)}.")
     out = out or Path("epivane-out") / name
-    chosen = {"locations": locations, "models": models, "full": full, "seed": seed}
+    chosen: dict[str, Any] = {"locations": locations, "models": models, "full": full, "seed": seed}
     findings = run_study(
         name, data, jobs=scheduler or jobs, checkpoints=out / "checkpoints", **chosen
-    )  # type: ignore[arg-type]
+    )
     with run_folder(out, [CHARTS]) as folder:
         findings.write(folder, charts)
         write_run_file(

@@ -67,7 +67,7 @@ def beyond(trial: Trial, panel: Panel, horizon: int, seed: int) -> Forecast:
     cumulative = protocol.scale == "cumulative"
     return Forecast(
         model=trial.name,
-        panel=as_totals(panel) if cumulative else panel,
+        panel=panel.as_totals() if cumulative else panel,
         point=made.point[0],
         grid=made.grid[0].astype(float),
         failures={row: why for (_, row), why in made.failures.items()},
@@ -79,10 +79,4 @@ def latest(entry: Entry, panel: Panel) -> Panel:
     """What the entry's model is fitted to at the end of the data."""
     recent = panel.since(panel.n_periods - (entry.protocol.window or panel.n_periods))
     on_totals = entry.protocol.fit_totals and not entry.model.needs_incidence
-    return as_totals(recent) if on_totals else recent
-
-
-def as_totals(panel: Panel) -> Panel:
-    """The running totals as values, which need no repairs."""
-    totals = panel.running_totals()
-    return replace(panel, values=totals, opening=None, revisions=None, is_repaired=True)
+    return recent.as_totals() if on_totals else recent

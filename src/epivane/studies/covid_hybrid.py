@@ -2,7 +2,6 @@
 
 import epivane
 from epivane.core.model import Model
-from epivane.evaluation.predictions import as_totals
 from epivane.studies.rerun import TEXTBOOK_NETWORK, TEXTBOOK_STATISTICS, Rerun, Study, jhu
 from epivane.studies.results import Results
 
@@ -55,7 +54,7 @@ def run(rerun: Rerun) -> Results:
     for end in ENDS if "India" in rerun.locations else ():
         daily = rerun.compare(epivane.read(panel, locations="India", last=end), chosen, ratio="10d")
         tests.append((f"daily to {end}", daily.predictions))
-    training = as_totals(epivane.read(cases, last="10d"))
+    training = epivane.read(cases, last="10d").as_totals()
     return Results(tests, explanations=rerun.explain({"arima": chosen["arima"]}, training))
 
 

@@ -7,7 +7,6 @@ import polars as pl
 import epivane
 from epivane.core.model import Model
 from epivane.core.panel import Panel
-from epivane.evaluation.predictions import as_totals
 from epivane.studies.rerun import TEXTBOOK_NETWORK, TEXTBOOK_STATISTICS, Rerun, Study
 from epivane.studies.results import Results
 
@@ -84,7 +83,7 @@ def run(rerun: Rerun) -> Results:
         (WEEKLY, rerun.compare(panel, chosen, **walk).predictions),
         (FAR, rerun.compare(panel, far, ratio=120, **totals).predictions),
     ]
-    training = as_totals(panel.until(int(0.8 * panel.n_periods) - 1))
+    training = panel.until(int(0.8 * panel.n_periods) - 1).as_totals()
     explanations = rerun.explain({"seq2seq": chosen["seq2seq"]}, training)
     return Results(tests, {"series": panel.to_frame()}, explanations)
 

@@ -27,7 +27,7 @@ def observations(panel: Panel, target: str, locations: Sequence[str], totals: bo
     places = {place.id: at for at, place in enumerate(panel.locations)}
     kind = [each.name for each in panel.targets].index(target)
     chosen = panel.take([places[name] for name in locations], [kind])
-    frame = (chosen.with_values(chosen.running_totals()) if totals else chosen).to_frame()
+    frame = (chosen.as_totals() if totals else chosen).to_frame()
     return frame.select("location", "date", observed=pl.when(pl.col("value") >= 0).then("value"))
 
 

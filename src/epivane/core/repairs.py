@@ -16,6 +16,8 @@ from epivane.core.periods import Period
 
 EXCLUDED = "excluded"
 """The topic of a note that is dated by the last period of a range which the user left out."""
+OPENING = "opening"
+"""The topic of a note that is dated by a series' first running total, where a gap follows it."""
 
 _HIGH_COUNT = 20
 _REACH = 7
@@ -133,14 +135,13 @@ def _absorb_corrections(panel: Panel, cells: Cells) -> Panel:
 
 def _covered(panel: Panel, rows: Ints) -> Ints:
     """For each period of some series, how many periods a report made in it would cover."""
-    values = panel.values[rows]
+    values, keys = panel.values[rows], panel.keys
+    positions: dict[object, int] = {keys[row]: at for at, row in enumerate(rows)}
+    first, last = panel.calendar.start, panel.last_date
     for note in panel.notes:
-        if (
-            note.topic == EXCLUDED
-            and note.date
-            and panel.calendar.start <= note.date <= panel.last_date
-        ):
-            values[:, panel.calendar.index(note.date)] = 0
+        own = positions.get((note.location, note.target)) if note.topic == OPENING else None
+        if (note.topic == EXCLUDED or own is not None) and note.date and first <= note.date <= last:
+            values[slice(None) if own is None else own, panel.calendar.index(note.date)] = 0
     previous = np.pad(previous_observed(values)[:, :-1], ((0, 0), (1, 0)), constant_values=-1)
     return np.where(previous < 0, 1, np.arange(panel.n_periods) - previous)
 
@@ -244,7 +245,8 @@ def _partial_end(panel: Panel) -> Iterator[Note]:
     if usual >= _HIGH_COUNT and totals[-1] < 0.5 * usual:
         message = (
             f"The last {panel.calendar.period} has {totals[-1]:,.0f}, after at least {usual:,.0f} "
-            "in each before it. If reports are still coming in, add --incomplete 1."
+            "in each before it, so reports may still be coming in. To leave it out, add "
+            "--incomplete 1."
         )
         yield Note(
             "partial", message, target=panel.targets[0].name, date=panel.last_date, warning=True

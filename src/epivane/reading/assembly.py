@@ -1,6 +1,6 @@
 """From records to a Panel of incident values."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +9,8 @@ from epivane.core.arrays import Floats, carry_forward
 from epivane.core.errors import InputError
 from epivane.core.panel import Note, Panel, Target
 from epivane.core.periods import Calendar
-from epivane.reading.cumulative import Verdict, differences, judge
+from epivane.core.repairs import OPENING
+from epivane.reading.cumulative import Differences, Verdict, differences, judge
 from epivane.reading.grid import Grid, Layer
 from epivane.reading.hierarchy import locations_of, summed_to, with_totals_marked
 from epivane.reading.log import Log, counted, quoted
@@ -97,9 +98,7 @@ def _running_totals(
         "incident"
     )
     if set(verdicts) == {"too short"} and (np.diff(panel.values) > 0).sum() > 2:
-        log.warn(
-            "cumulative", "The values never fall. If they are running totals, add --cumulative."
-        )
+        _warn_of_rises("--cumulative", log)
     return [verdict == "cumulative" or (verdict != "incident" and mostly) for verdict in verdicts]
 
 
@@ -109,11 +108,16 @@ def _verdict(panel: Panel, at: int, layers: list[Layer], log: Log) -> Verdict:
         return "cumulative" if readings.cumulative else "incident"
     verdict = judge(panel.cube[:, at], panel.calendar)
     if readings.trusted and verdict == "cumulative":
-        log.warn(
-            "cumulative",
-            "The values hardly ever fall. If they are running totals, pass cumulative=True.",
-        )
+        _warn_of_rises("cumulative=True", log)
     return "incident" if readings.trusted else verdict
+
+
+def _warn_of_rises(option: str, log: Log) -> None:
+    log.warn(
+        "cumulative",
+        "The values hardly ever fall, but were read as each period's own. "
+        f"To read them as running totals, add {option}.",
+    )
 
 
 def _differenced(panel: Panel, running: list[bool], log: Log) -> Panel:
@@ -134,6 +138,7 @@ def _differenced(panel: Panel, running: list[bool], log: Log) -> Panel:
     for at in positions:
         found, target = differences(panel.values[at::step], panel.calendar), panel.targets[at].name
         opening[at::step] = found.opening
+        log.extend(_openings_before_gaps(panel, target, found))
         if len(found.restarts):
             dates = [str(date) for date in panel.calendar.dates(found.restarts)]
             log.say("cumulative", f"The totals start again from zero on {quoted(dates, 3)}.")
@@ -143,6 +148,13 @@ def _differenced(panel: Panel, running: list[bool], log: Log) -> Panel:
             log.append(Note("cumulative", message, target=target))
     values, revisions = transformed(panel, incident)
     return replace(panel, values=values, revisions=revisions, opening=opening, accrues=all(running))
+
+
+def _openings_before_gaps(panel: Panel, target: str, found: Differences) -> Iterator[Note]:
+    """A first total leaves no value, so a note tells the repairs where the gap after it begins."""
+    for row, period in np.argwhere(found.opened[:, :-1] & np.isnan(found.values[:, 1:])):
+        message = f"The first total is {found.opening[row]:,.0f}; a gap follows it."
+        yield Note(OPENING, message, panel.locations[row].id, target, panel.calendar.date(period))
 
 
 def _with_absent_periods(panel: Panel, grid: Grid, targets: list[list[Layer]], log: Log) -> Panel:
@@ -163,7 +175,7 @@ def _with_absent_periods(panel: Panel, grid: Grid, targets: list[list[Layer]], l
         say(
             "missing",
             f"In a table of totals a period with no row is missing, as {absent.sum():,} are. "
-            "If the file leaves out zeros, use --absent zero.",
+            "To read them as zero, add --absent zero.",
         )
     return panel
 

@@ -15,6 +15,7 @@ from epivane.reading.table import combined, count_distinct
 
 _MONDAY, _SATURDAY, _SUNDAY = 0, 5, 6
 STRAY_GAP_DAYS = 300
+_MOST_STRAYS = 3
 _PLACES_SAMPLED = 10
 
 
@@ -52,7 +53,7 @@ def find_calendar(tables: Sequence[Records], options: Options, log: Log) -> tupl
     uses = np.zeros(last - first + 1, dtype=np.int64)
     for days in {id(r.days): r.days for part in tables for r in part.readings}.values():
         uses += np.bincount(days - first, minlength=len(uses))
-    _refuse_strays(tables, uses, first, options)
+    _refuse_strays(tables, first + np.flatnonzero(uses), options)
     every_day = np.arange(first, last + 1)
     weeks = options.calendar or next((part.weeks for part in tables if part.weeks), None)
     period = _one_period(tables, options)
@@ -66,27 +67,30 @@ def find_calendar(tables: Sequence[Records], options: Options, log: Log) -> tupl
         log.warn(
             "periods",
             f"Some {period}s have two reports, so the dates are kept as days. "
-            f"--period {period} sums them.",
+            f"To sum them, add --period {period}.",
         )
         return calendar_holding(first, Period.DAY, weeks or "iso"), every_day - first
     return calendar, positions
 
 
-def _refuse_strays(tables: Sequence[Records], uses: Ints, first: int, options: Options) -> None:
-    """A lone date that lies far from all others has a mistyped year."""
-    days = np.flatnonzero(uses)
-    gaps = np.diff(days)
+def _refuse_strays(tables: Sequence[Records], days: Ints, options: Options) -> None:
+    """A few dates that lie far from all others have a mistyped year."""
+    gaps, few = np.diff(days), int(np.clip(len(days) // 10, 1, _MOST_STRAYS))
     if len(gaps) < 4:
         return
-    usual = np.sort(gaps)[-3]
-    for end, option in ((0, "first"), (-1, "last")):
-        is_lone = uses[days[end]] <= max(1, uses.sum() / 1000) * len(tables[0].readings)
-        if gaps[end] > max(STRAY_GAP_DAYS, 10 * usual) and is_lone and not getattr(options, option):
-            table = tables[-1] if end else min(tables, key=lambda part: part.first_day)
-            nearest = date_of(first + days[1 if end == 0 else -2])
+    is_far = gaps > max(STRAY_GAP_DAYS, 10 * np.sort(gaps)[-1 - 2 * few])
+    earliest = min(tables, key=lambda part: part.first_day)
+    for option, step, cell in (
+        ("first", 1, earliest.outliers[0]),
+        ("last", -1, tables[-1].outliers[1]),
+    ):
+        far, inward = np.flatnonzero(is_far[::step][:few]), days[::step]
+        if len(far) and not getattr(options, option):
+            nearest = inward[far[-1] + 1]
             raise InputError(
-                f"{table.outliers[end]} lies {gaps[end]:,} days from any other date. Correct it, "
-                f"or leave it out with --{option} {nearest}."
+                f"{cell} lies {abs(nearest - inward[0]):,} days from the run of other dates. "
+                f"Correct it, leave it out with --{option} {date_of(nearest)}, or keep it with "
+                f"--{option} {date_of(inward[0])}."
             )
 
 

@@ -45,12 +45,15 @@ def point_out_silences(panel: Panel, log: Log) -> None:
         log.warn(
             "silent",
             f"The whole file is silent, amid busy {panel.calendar.period}s, on "
-            f"{some(panel.dates[silent].tolist())}. If reports are missing, --exclude them.",
+            f"{some(panel.dates[silent].tolist())}. To treat those as missing, use --exclude.",
         )
 
 
 def _advice(name: str, other: str) -> str:
-    return f"Much like '{other}', but kept apart. If they are one: --rename \"{name}={other}\"."
+    return (
+        f"'{name}' is much like '{other}', but was kept apart. "
+        f'To join them, add --rename "{name}={other}".'
+    )
 
 
 def _lookalikes(names: list[str], active: Bools, is_list: bool) -> Iterator[tuple[int, int]]:
@@ -75,7 +78,7 @@ def _lookalikes(names: list[str], active: Bools, is_list: bool) -> Iterator[tupl
 
 def _are_alike(a: str, b: str, strictly: bool) -> bool:
     """Numbers and single letters tell names apart on purpose: Region II, hepatitis B."""
-    marks = r"\d+|\b(?:[a-z]|[ivx]+|north|south|east|west|deaths)\b"
+    marks = r"\d+|\b(?:[a-z]|[ivx]+|north|south|east|west|deaths|con|sin|com|sem)\b"
     if a == b or re.findall(marks, a.replace("'", "")) != re.findall(marks, b.replace("'", "")):
         return False
     shorter, longer = sorted((a, b), key=len)

@@ -32,10 +32,14 @@ def judge(values: Floats, calendar: Calendar) -> Verdict:
 
 @dataclass(frozen=True, eq=False)
 class Differences:
-    """`restarts` are the periods in which totals began again, and `stopped` the false zeros."""
+    """`restarts` are the periods in which totals began again, and `stopped` the false zeros.
+
+    `opened` marks each series' first total, if that is its `opening`.
+    """
 
     values: Floats
     opening: Floats
+    opened: Bools
     restarts: Ints
     stopped: Bools
 
@@ -56,7 +60,8 @@ def differences(totals: Floats, calendar: Calendar) -> Differences:
     is_first = (previous < 0) & ~np.isnan(totals)
     is_opening = is_first & (totals != 0) & ~starts_afresh
     values = np.where(is_opening, np.nan, np.where(is_first, totals, values))
-    return Differences(values, np.where(is_opening, totals, 0).sum(1), restarts, stopped)
+    opening = np.where(is_opening, totals, 0).sum(1)
+    return Differences(values, opening, is_opening, restarts, stopped)
 
 
 def _years(calendar: Calendar, count: int) -> Ints:

@@ -10,20 +10,21 @@ from epivane.core.periods import Period
 from epivane.reading.cadence import STRAY_GAP_DAYS
 from epivane.reading.filters import conditions
 from epivane.reading.log import Log, counted, some
-from epivane.reading.names import folded
+from epivane.reading.merged import carried_down, is_merged
 from epivane.reading.options import Options
 from epivane.reading.table import NUMBER, ROW, Table
 from epivane.reading.time_columns import TimeColumns, find_time_columns
 from epivane.reading.times import UNDATED, Times, periods_of, read_dates, read_times
-from epivane.reading.vocabulary import TOTALS, Role, mentions, text_role
+from epivane.reading.vocabulary import TOTALS, Role, is_total, mentions, text_role
 
 
 def dated_rows(
     table: Table, columns: TimeColumns, values: list[str], options: Options, log: Log
 ) -> tuple[Table, Times, Period | None]:
     """Also returns the period, if the table states it. `values` are the targets' columns."""
-    if values:
-        table = _with_merged_cells_filled(table, columns, log)
+    for column in columns.used:
+        if values and is_merged(table, column, once=column == columns.whole):
+            table = carried_down(table, column, log)
     times = read_times(table, columns, options, log)
     if not values:
         times = _with_other_dates(table, columns, times, options, log)
@@ -37,15 +38,6 @@ def dated_rows(
     if not keep.all():
         table, times = table.filter(keep), times.filter(keep)
     return table, times, period
-
-
-def _with_merged_cells_filled(table: Table, columns: TimeColumns, log: Log) -> Table:
-    for column in columns.used:
-        above = table.labels(column).merged_cells(once=column == columns.whole)
-        if above is not None:
-            log.say("periods", f"Each '{column}' was carried down the empty cells below it.")
-            table = table.with_frame(table.frame.with_columns(table.frame[column].gather(above)))
-    return table
 
 
 def _with_other_dates(
@@ -102,7 +94,7 @@ def _are_notes(lost: Table, used: list[str], values: list[str], ends_table: bool
 
 
 def _says_total(text: str) -> bool:
-    return folded(text.rstrip(":")) in TOTALS - {"all", "both"}
+    return is_total(text) and text.lower() not in ("all", "both")
 
 
 def _one_period(

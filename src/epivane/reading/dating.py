@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from epiweeks import Week, Year
 
+from epivane.core.arrays import Ints
 from epivane.core.errors import InputError
 from epivane.core.periods import Period, WeekSystem
-from epivane.reading.log import Log
+from epivane.reading.log import Log, counted
 from epivane.reading.options import Options
 from epivane.reading.spellings import Stamp, month_end, slashed_date
 from epivane.reading.vocabulary import MMWR, mentions, time_part, words
@@ -40,10 +41,33 @@ class Dating:
         order = self._order(
             {at: s.numbers for at, s in enumerate(stamps) if _is(s, "slashed") and s}
         )
+        stamps = self._unswapped(stamps, order)
         weeks = {at: found for at, found in enumerate(stamps) if found and found.kind == "week"}
         system = self._week_system(list(weeks.values())) if weeks else "iso"
         self.surplus = [at for at, week in weeks.items() if _overruns(week.numbers, system)]
         return [found and span_of(found, order, system) for found in stamps]
+
+    def _unswapped(self, stamps: Sequence[Stamp | None], order: str) -> Sequence[Stamp | None]:
+        """A spreadsheet set to the other order makes 2 May of 05/02, and leaves 25/02 as text."""
+        texts = [s and slashed_date(s.numbers, order) for s in stamps if _is(s, "slashed")]
+        left = [day for day in texts if day]
+        made = [dt.date(*s.numbers) for s in stamps if s and _is(s, "day", "serial")]
+        if not left or not made or any(d.day <= 12 for d in left) or any(d.day > 12 for d in made):
+            return stamps
+        swapped = [dt.date(day.year, day.day, day.month) for day in made]
+        if _raggedness(left + swapped) >= _raggedness(left + made):
+            return stamps
+        self.log.warn(
+            "periods",
+            f"A spreadsheet had swapped the day and the month in {counted(len(made), 'date')} of "
+            f"'{self.header}'; they were swapped back.",
+        )
+        return [
+            s._replace(numbers=(s.numbers[0], *s.numbers[:0:-1]))
+            if s and _is(s, "day", "serial")
+            else s
+            for s in stamps
+        ]
 
     def _settle_numbered(self, stamps: Sequence[Stamp | None]) -> Sequence[Stamp | None]:
         """202403 is a month or a week, and so is 2024-03 beside 2024-37."""
@@ -177,9 +201,17 @@ def _misfits(weeks: set[tuple[int, ...]], system: WeekSystem) -> tuple[int, int]
     return sum(_overruns(week, system) for week in weeks), stepped_over
 
 
+def _steps(days: list[dt.date]) -> Ints:
+    return np.diff(np.unique([day.toordinal() for day in days]))
+
+
+def _raggedness(days: list[dt.date]) -> int:
+    return int((_steps(days) ** 2).sum())
+
+
 def _is_regular(days: list[dt.date]) -> bool:
     """Whether every step is a day, or every step a week, or every step a month."""
-    steps = np.diff(np.unique([day.toordinal() for day in days]))
+    steps = _steps(days)
     if len(steps) < 2:
         return False
     return bool((steps == 1).all() or (steps == 7).all() or ((steps >= 28) & (steps <= 31)).all())

@@ -56,7 +56,14 @@ class Grid:
                 self.measures.setdefault(folded(readings.name), []).append(layer)
 
     def values(self, layers: list[Layer]) -> Floats:
-        """A measure by place and period."""
+        """A measure by place and period; as first published, lest a back-test see a revision."""
+        versions = [days for layer in layers if (days := layer.readings.versions) is not None]
+        if len(versions) == len(layers):
+            parts = ((layer.rows, layer.periods, layer.readings.values) for layer in layers)
+            newest_first = np.argsort(-np.concatenate(versions), kind="stable")
+            return self._laid(*(np.concatenate(x)[newest_first] for x in zip(*parts, strict=True)))
+        if versions:
+            raise _unversioned(layers)
         values = self._alone(layers[0])
         for earlier, later in pairwise(layers):
             values = self._overlaid(values, self._alone(later), earlier.table, later.table)
@@ -68,9 +75,7 @@ class Grid:
         for position, layers in enumerate(targets):
             for layer in layers:
                 if layer.readings.versions is None:
-                    raise InputError(
-                        f"{layer.table.name} has no as_of column, but another file has."
-                    )
+                    raise _unversioned(layers)
                 series = layer.rows * len(targets) + position
                 parts.append(
                     (series, layer.periods, layer.readings.versions, layer.readings.values)
@@ -95,14 +100,14 @@ class Grid:
         return absent
 
     def _alone(self, layer: Layer) -> Floats:
-        values, readings = np.full(self.shape, np.nan), layer.readings
-        seen: Ints | slice = slice(None)
-        if readings.versions is not None or np.isnan(readings.values).any():
-            seen = np.flatnonzero(~np.isnan(readings.values))
-            if readings.versions is not None:
-                seen = seen[np.argsort(readings.versions[seen], kind="stable")]
-        values[layer.rows[seen], layer.periods[seen]] = readings.values[seen]
-        return values
+        return self._laid(layer.rows, layer.periods, layer.readings.values)
+
+    def _laid(self, rows: Ints, periods: Ints, values: Floats) -> Floats:
+        """Of several values for one cell, the last that is not missing stands."""
+        grid, missing = np.full(self.shape, np.nan), np.isnan(values)
+        seen = ~missing if missing.any() else slice(None)
+        grid[rows[seen], periods[seen]] = values[seen]
+        return grid
 
     def _overlaid(self, old: Floats, new: Floats, earlier: Records, later: Records) -> Floats:
         had, has = ~np.isnan(old), ~np.isnan(new)
@@ -122,6 +127,11 @@ class Grid:
                 "overlap", f"{later.name} replaces {earlier.name} where they overlap, in {periods}."
             )
         return np.where(replaced, new, old)
+
+
+def _unversioned(layers: list[Layer]) -> InputError:
+    name = next(layer.table.name for layer in layers if layer.readings.versions is None)
+    return InputError(f"{name} has no as_of column, but another file has.")
 
 
 def _refuse_unrelated(
@@ -144,5 +154,5 @@ def _refuse_unrelated(
             f"{earlier.name} and {later.name} cover the same places and periods with very "
             "different values, so they are hardly two downloads of one table. Read them "
             "separately, add them with --duplicates sum, or let the second replace the first "
-            "with --duplicates last."
+            "with --duplicates last. If each file is a place, use --location-column file."
         )

@@ -100,7 +100,9 @@ def _names(top: Sequence[Row], at: int, width: int) -> list[str]:
     names, group, seen = [], "", Counter[str]()
     for position, (name, over) in enumerate(zip(own, above, strict=True)):
         group = over or group
-        if has_groups and group and repeats[name] > 1:
+        # The months of a year belong to it, even those that no other year has yet.
+        is_dated = part_number(group, "year") and stamp(f"{group} {name}") and name
+        if group and (is_dated or (has_groups and repeats[name] > 1)):
             name = f"{group}{GROUPED}{name}"
         name = name or (over if has_groups else "") or UNNAMED.format(position + 1)
         seen[name] += 1
@@ -118,9 +120,14 @@ def _data_rows(frame: pl.DataFrame) -> tuple[int, int]:
     while first < len(head) - 1 and _is_legend(head[first]) and any(map(_is_datum, head[-1])):
         first += 1
     last = frame.height
-    while tail and frame.width > 2 and len(tail[-1]) == 1 and not _is_datum(tail.pop()[0]):
+    while tail and _is_footnote(tail.pop(), frame.width - 1):
         last -= 1
     return first, last
+
+
+def _is_footnote(cells: list[str], width: int) -> bool:
+    """A separator in the text may have cut it into several cells."""
+    return 0 < 2 * len(cells) <= min(width, _CELLS_JUDGED) and not any(map(_is_datum, cells))
 
 
 def _is_legend(cells: list[str]) -> bool:

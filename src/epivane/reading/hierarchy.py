@@ -13,7 +13,7 @@ from epivane.reading.names import folded
 from epivane.reading.places import EVERYWHERE
 from epivane.reading.records import Place, Records
 from epivane.reading.versions import transformed
-from epivane.reading.vocabulary import TOTALS
+from epivane.reading.vocabulary import is_total
 
 Path = tuple[str, ...]
 WHOLE = " (all)"
@@ -170,7 +170,7 @@ def _warn_of_partial_sums(panel: Panel, rows: Ints, starts: Ints, log: Log) -> N
 def _total_among(panel: Panel, rows: list[int]) -> int | None:
     values = panel.cube[rows, 0, -_PERIODS_COMPARED:]
     for row in rows:
-        if folded(panel.locations[row].name) in TOTALS:
+        if is_total(panel.locations[row].name):
             return row
     largest = int(np.nansum(values, axis=1).argmax())
     total = values[largest]

@@ -150,7 +150,5 @@ def _advice(unmatched: list[str], places: Sequence[Place]) -> str:
     for wanted in unmatched[:20]:
         initials = [name for name in names if "".join(filter(str.isupper, name)) == wanted]
         if nearest := initials or get_close_matches(wanted, names, 1, cutoff=0.75):
-            return (
-                f' If it is under another name, join them as in --rename "{nearest[0]}={wanted}".'
-            )
+            return f' To join two names of one place, add --rename "{nearest[0]}={wanted}".'
     return ""

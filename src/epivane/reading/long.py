@@ -17,7 +17,7 @@ from epivane.reading.records import TARGETS, Records
 from epivane.reading.table import COLUMN, Labels, Table, combined, distinct
 from epivane.reading.times import UNDATED, read_dates
 from epivane.reading.values import Rows, readings_in
-from epivane.reading.vocabulary import Role, text_role
+from epivane.reading.vocabulary import Role, is_ruled_out, text_role
 from epivane.reading.wide import lengthened
 
 
@@ -64,6 +64,18 @@ def _announce(table: Table, layout: Layout, is_list: bool, log: Log) -> None:
         kind = "a list of cases or outbreaks, which add up" if is_list else "a long table of totals"
         log.say("layout", f"{table.name}: {kind}, with {counted(len(table), 'row')}.")
     describe(table, layout, log)
+    for column in layout.spare if is_list else []:
+        _point_out_non_cases(table, column, log)
+
+
+def _point_out_non_cases(table: Table, column: str, log: Log) -> None:
+    for label in sorted({text for text in table.sample(column) if is_ruled_out(text)}):
+        count = np.count_nonzero(table.labels(column).rows(label.__eq__))
+        log.warn(
+            "rows",
+            f"The cases include {counted(count, 'row')} whose '{column}' is '{label}'. "
+            f'To leave those out, add --where "{column}!={label}".',
+        )
 
 
 def _cell(rows: Rows, layout: Layout, row: int | np.intp) -> str:

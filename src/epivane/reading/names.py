@@ -26,8 +26,8 @@ def plain(text: str) -> str:
 
 
 def folded(name: str) -> str:
-    """Equal for spellings that differ only in case, spacing or accents."""
-    return _IDLE_GAP.sub("", _SPACING.sub(" ", plain(name))) or name
+    """Equal for spellings that differ only in case, spacing, accents or a footnote's mark."""
+    return _IDLE_GAP.sub("", _SPACING.sub(" ", plain(name).rstrip("*†‡"))) or name
 
 
 def split_names(names: Names | None, is_name: Callable[[str], bool]) -> list[str]:

@@ -130,4 +130,6 @@ def _report_unreadable(
             raise InputError(
                 f'{problem}{others}. Correct it, or read it as missing with --rename "{text}=NA".'
             )
-        log.warn("unreadable", f'{problem}, so it is missing. --rename "{text}=N" reads it as N.')
+        log.warn(
+            "unreadable", f'{problem}, so it is missing. To read it as N, add --rename "{text}=N".'
+        )

@@ -11,6 +11,7 @@ from epivane.reading.dated_rows import last_day_of
 from epivane.reading.joins import join_covariates, join_population
 from epivane.reading.log import Log, quoted
 from epivane.reading.long import records_of
+from epivane.reading.merged import with_names_carried_down
 from epivane.reading.options import Options, Source
 from epivane.reading.population import read_census
 from epivane.reading.records import Records
@@ -52,11 +53,11 @@ class _Reading:
         panel = self._joined(selected_series(panel, options), sources)
         panel = selected_periods(panel, options, log)
         if unused := [old for old in self.renamings if old not in self.renamed]:
-            log.warn("names", f"--rename found no {quoted(unused)}.")
+            log.warn("names", f"There is no {quoted(unused)} to rename.")
         return replace(panel, notes=relevant(log, panel))
 
     def _tables(self, source: Source, options: Options) -> list[Table]:
-        tables = load(source, options, self.log)
+        tables = [with_names_carried_down(t, self.log) for t in load(source, options, self.log)]
         return [filters.renamed(table, self.renamings, self.renamed) for table in tables]
 
     def _records(self, tables: list[Table]) -> list[Records]:

@@ -8,12 +8,12 @@ import numpy as np
 from epivane.core.arrays import Bools, Ints
 from epivane.core.errors import InputError, SettingError, unknown
 from epivane.reading.log import Log, counted, quoted
-from epivane.reading.names import folded
+from epivane.reading.names import by_fold, folded
 from epivane.reading.options import Options
 from epivane.reading.place_columns import PlaceColumns, blank_names
 from epivane.reading.records import Place
 from epivane.reading.table import Labels, Table, combined, count_distinct, distinct, is_blank
-from epivane.reading.vocabulary import COUNTRIES, TOTALS, mentions
+from epivane.reading.vocabulary import COUNTRIES, is_total, mentions, totalled
 
 EVERYWHERE, UNKNOWN, TOTAL = "All", "Unknown", "total"
 _NATIONAL = ("national", "country")
@@ -102,19 +102,20 @@ def merge_spellings(labels: Labels, log: Log) -> Labels:
 
 def _level(table: Table, columns: PlaceColumns, column: str, log: Log) -> Labels:
     """A level's names, with '' where a row has none or is the total of the level above."""
-    texts, codes = labels = table.labels(column)
+    texts, codes = table.labels(column)
     pairs = zip(texts, blank_names(texts), strict=True)
     if column == columns.levels[0]:
-        names = ["" if blank and text != "NA" else text for text, blank in pairs]
+        # `South Total` is the row of the South itself, if there are narrower levels.
+        groups = by_fold(texts) if columns.levels[1:] else {}
+        names = ["" if blank and text != "NA" else _group_of(text, groups) for text, blank in pairs]
     else:
-        names = ["" if blank or folded(text) in TOTALS else text for text, blank in pairs]
-    # Below a country, an empty cell means the whole of it.
-    has_country = any(mentions(other, COUNTRIES) for other in columns.levels if other != column)
-    if not has_country and (above := labels.merged_cells()) is not None:
-        log.say("places", f"Each name in '{column}' was carried down the empty cells below it.")
-        codes = codes[above]
+        names = ["" if blank or is_total(text) else text for text, blank in pairs]
     labels = Labels(names, codes)
     return labels if column == columns.levels[-1] else merge_spellings(labels, log)
+
+
+def _group_of(name: str, groups: dict[str, str]) -> str:
+    return groups.get(folded(totalled(name) or "")) or name if groups else name
 
 
 def _path(names: list[str]) -> tuple[str, ...]:

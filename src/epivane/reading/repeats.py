@@ -1,6 +1,8 @@
 """Several rows for one place and period: groups to sum, copies to drop, or a cause to refuse."""
 
+import re
 from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 import polars as pl
@@ -9,12 +11,16 @@ from epivane.core.arrays import Bools, Floats, Ints
 from epivane.core.errors import InputError
 from epivane.reading.log import Log, counted, quoted, some
 from epivane.reading.measures import is_row_number
-from epivane.reading.names import folded
+from epivane.reading.names import plain
 from epivane.reading.options import Options
 from epivane.reading.records import Kind
 from epivane.reading.spellings import stamp
 from epivane.reading.table import ROW, Labels, Table, combined, count_distinct, distinct
-from epivane.reading.vocabulary import TOTALS, Role, is_code, text_role, words
+from epivane.reading.vocabulary import TOTALS, Role, is_code, is_total, text_role, words
+
+_AGE_BAND = re.compile(
+    r"(?:< ?(\d+)|(\d+) ?(?:\+|(?:[-–a]|to) ?(\d+)))(?: ?(?:years?|yrs?|y|anos|ans))?"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +73,8 @@ def group_rows(
         cells = combined(groups, *(table.labels(column).codes for column in strata))
         keep = _one_for_each(table, cells, keep, spare, values, log)
     if strata and not is_list:
+        for column in strata if options.duplicates != "sum" else []:
+            _refuse_nested_ages(table, column, groups, keep)
         log.say("rows", f"Rows for each {' and '.join(map(repr, strata))} were summed.")
     return Grouping(rows, np.flatnonzero(keep), groups[keep])
 
@@ -91,7 +99,8 @@ def _without_margins(
 
 
 def _says_total(label: str) -> bool:
-    return folded(label) in TOTALS or words(label)[:1] in (("total",), ("all",), ("todos",))
+    """`All ages`, `ambos sexos`. Places are judged more strictly: Todos Santos is one."""
+    return is_total(label) or (bool(words(label)) and words(label)[0] in TOTALS)
 
 
 def _adds_up(labels: Labels, groups: Ints, values: Floats) -> Bools:
@@ -100,6 +109,29 @@ def _adds_up(labels: Labels, groups: Ints, values: Floats) -> Bools:
     whole, own = np.bincount(groups, values), np.bincount(groups, values * is_largest)
     agrees = (np.abs(whole - 2 * own) <= 0.02 * whole)[whole > 0]
     return is_largest & (len(labels.texts) > 2 and len(agrees) > 1 and agrees.mean() > 0.9)
+
+
+def _refuse_nested_ages(table: Table, column: str, groups: Ints, keep: Bools) -> None:
+    """Ages 0-17 beside 0-4 and 5-17 would count each child twice."""
+    texts, codes = table.labels(column)
+    bands = {at: band for at, text in enumerate(texts) if (band := _age_band(text))}
+    for (outer, (low, high)), (inner, (first, last)) in permutations(bands.items(), 2):
+        if low <= first < high and last <= high and (low, high) != (first, last):
+            wide, narrow = (groups[keep & (codes == at)] for at in (outer, inner))
+            if np.isin(wide, narrow).any():
+                raise InputError(
+                    f"{table.name}: in '{column}', '{texts[outer]}' includes '{texts[inner]}', so "
+                    f'they cannot be added. Leave one out, as in --where "{column}!={texts[outer]}"'
+                    ", or add them all the same with --duplicates sum."
+                )
+
+
+def _age_band(label: str) -> tuple[int, int] | None:
+    """The first and last age of `5-17`, `<5` or `65+ years`. Months are not compared with years."""
+    if not (match := _AGE_BAND.fullmatch(plain(label))):
+        return None
+    below, low, high = match.groups()
+    return (0, int(below) - 1) if below else (int(low), int(high or 999))
 
 
 def _copies_in_list(table: Table, has_counts: bool, log: Log) -> Bools:
@@ -157,12 +189,14 @@ def _conflict(table: Table, rows: list[int], count: int, spare: list[str]) -> In
         and not is_row_number(table, column)
     ]
     advice = "Add them with --duplicates sum, or keep the later with --duplicates last."
+    differing.sort(key=lambda column: not stamp(table.text(column, first)))
     for column in differing[:1]:
         example = table.text(column, first)
         other = f'the place with --location-column "{column}", or the target with '
         other += f'--rename "{column}=target"'
         if stamp(example):
-            other = f'the date of each version with --rename "{column}=as_of"'
+            other = f'the period with --date-column "{column}", or the date of each version '
+            other += f'with --rename "{column}=as_of"'
         advice = (
             f"They differ in '{column}'. Keep one kind with --where \"{column}={example}\", add "
             f"them with --duplicates sum, or make that column {other}."

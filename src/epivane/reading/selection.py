@@ -166,7 +166,7 @@ def _excluded(panel: Panel, text: str, log: Log) -> Panel:
     if start and end and _days(start, "--exclude", panel) > _days(end, "--exclude", panel):
         raise SettingError(f"--exclude {text} ends before it starts.")
     if first > last:
-        log.warn(EXCLUDED, f"--exclude {text} covers none of the data.")
+        log.warn(EXCLUDED, f"The excluded range {text} covers none of the data.")
         return panel
 
     def blanked(values: Floats) -> Floats:

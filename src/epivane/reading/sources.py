@@ -6,16 +6,22 @@ import re
 from difflib import get_close_matches
 from pathlib import Path
 
+import polars as pl
+
 from epivane.core.errors import InputError, unknown
 from epivane.reading import downloads
 from epivane.reading.catalogue import SOURCES, PublicSource
 from epivane.reading.files import table_of, tables_in
 from epivane.reading.log import Log, quoted
+from epivane.reading.names import folded
 from epivane.reading.options import Options, Source
 from epivane.reading.spellings import part_number
 from epivane.reading.table import Table
 from epivane.reading.time_columns import find_time_columns
 from epivane.reading.wide import lengthened
+from epivane.reading.years import names_one_year
+
+_SHEET, _FILE = "sheet", "file"
 
 
 def each(source: Source) -> list[Source]:
@@ -34,7 +40,8 @@ def load(source: Source, options: Options, log: Log) -> list[Table]:
         if isinstance(item, str | os.PathLike):
             for name, path in _files(item, options, log).items():
                 name = str(path) if any(table.name == name for table in tables) else name
-                tables += _data_sheets(tables_in(path, name, options, log), name, options, log)
+                sheets = _data_sheets(tables_in(path, name, options, log), name, options, log)
+                tables += [_with_place(sheet, path, options) for sheet in sheets]
         else:
             tables.append(table_of(item))
     if not tables:
@@ -88,13 +95,24 @@ def _data_sheets(sheets: list[Table], name: str, options: Options, log: Log) -> 
         return sheets
     dated = [sheet for sheet in sheets if _has_periods(sheet, options)] or sheets
     names = [sheet.sheet or "" for sheet in dated]
-    if len(dated) > 1 and not all(part_number(sheet, "year") for sheet in names):
+    # Sheets such as `Dengue 2024` and `Zika 2024` differ in more than their years.
+    titles = {folded(re.sub(r"[\d/]", "", sheet)) for sheet in names}
+    are_years = len(titles) == 1 and all(names_one_year(s) or part_number(s, "year") for s in names)
+    if len(dated) > 1 and not are_years and options.location_column != _SHEET:
         raise InputError(
             f"{name} has data on several sheets: {quoted(names)}. Choose one or more, as in "
-            f'--sheet "{names[0]}".'
+            f'--sheet "{names[0]}". If each is a place, use --location-column {_SHEET}.'
         )
     log.say("file", f"{name}: read {quoted(names)} of {len(sheets)} sheets; --sheet chooses.")
     return dated
+
+
+def _with_place(table: Table, path: Path, options: Options) -> Table:
+    """`--location-column sheet` or `file` takes a table's place from that name."""
+    for column, name in ((_SHEET, table.sheet), (_FILE, path.stem)):
+        if options.location_column == column and name and table.find(column) is None:
+            return table.with_frame(table.frame.select(pl.lit(name).alias(column), pl.all()))
+    return table
 
 
 def _has_periods(sheet: Table, options: Options) -> bool:

@@ -31,19 +31,6 @@ class Labels(NamedTuple):
     def rows(self, test: Callable[[str], object]) -> Bools:
         return np.array([bool(test(text)) for text in self.texts], dtype=bool)[self.codes]
 
-    def merged_cells(self, once: bool = True) -> Ints | None:
-        """For each row, the row whose text it shares, if texts stand only atop blocks of rows.
-
-        That is how a spreadsheet saves merged cells. `once` requires that no text recurs.
-        """
-        if "" not in self.texts:
-            return None
-        is_empty = self.codes == self.texts.index("")
-        recurs = np.count_nonzero(~is_empty) >= len(self.texts)
-        if is_empty[0] or not is_empty[-1] or is_empty.mean() < 0.5 or (once and recurs):
-            return None
-        return np.maximum.accumulate(np.where(is_empty, 0, np.arange(len(is_empty))))
-
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -135,8 +122,7 @@ def combined(*codes: Ints) -> Ints:
 
 def distinct(codes: Ints) -> tuple[Ints, Ints]:
     """A row for each distinct code, in the codes' order, and each row's position among those."""
-    size = int(codes.max()) + 1
-    if codes.min() < 0 or size > 4 * len(codes) + 10**5:
+    if not (size := _dense_span(codes)):
         return np.unique(codes, return_index=True, return_inverse=True)[1:]
     rows = np.full(size, -1, dtype=np.int32)
     rows[codes[::-1]] = np.arange(len(codes), dtype=np.int32)[::-1]
@@ -146,7 +132,17 @@ def distinct(codes: Ints) -> tuple[Ints, Ints]:
     return rows[used], (np.cumsum(used, dtype=np.int32) - 1)[codes]
 
 
+def _dense_span(codes: Ints) -> int:
+    """The length of an array that the codes can index, or 0 if sorting them is cheaper."""
+    size = int(codes.max()) + 1
+    return size if codes.min() >= 0 and size <= 4 * len(codes) + 10**5 else 0
+
+
 def count_distinct(codes: Ints) -> int:
+    if size := _dense_span(codes):
+        used = np.zeros(size, dtype=bool)
+        used[codes] = True
+        return int(np.count_nonzero(used))
     ordered = np.sort(codes)
     return 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
 

@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
-from epivane.reading.names import plain
+from epivane.reading.names import folded, plain
 
 
 def _set(text: str) -> frozenset[str]:
@@ -39,7 +39,7 @@ COUNTS = {
     ),
 }
 CUMULATIVE = _set(
-    "cumulative cum cumul cumule cumules accumulated acumulado acumulados acumuladas acum ytd"
+    "cumulative cum cumul cumule cumules accumulated acumulado acumulados acumuladas acum accum ytd"
 )
 INCIDENT = _set(
     "new daily weekly monthly incident nuevos nuevas novos novas diarios nouveaux quotidiens"
@@ -56,7 +56,7 @@ ACCUMULATING = _set(
     "precipitations pluviometrie tests"
 )
 MISSING = _set("na n/a n.a. nan null none nd n.d. s/d x - -- – — . .. ... * ** ? #n/a") | _set(
-    "missing unknown suppressed nr <na>"
+    r"missing unknown suppressed nr <na> \n"
 )
 
 _WEATHER = (ACCUMULATING - {"tests"}) | _set(
@@ -69,7 +69,8 @@ _PLACES = COUNTRIES | _set(
     "territory parish ward barangay locality facility site jurisdiction entity geo geography "
     "orgunit ou adm admin subregion subcounty lga lugar ubicacion localidad localidade local "
     "estado uf provincia departamento distrito municipio ciudad cidade comuna canton regiao zona "
-    "bairro barrio entidad lieu localite ville commune departement etat wilaya aire"
+    "bairro barrio entidad lieu localite ville commune departement etat wilaya aire "
+    "municip microregion microrregiao mesoregion mesorregiao bundesland landkreis kreis"
 )
 _IDENTIFIERS = _set(
     "id uid uuid code codigo cod pcode fips iso ibge insee geocode index idx serial lat latitude "
@@ -82,7 +83,7 @@ _GENERIC = _set(
 _DERIVED = _set(
     "rate rates percent percentage pct % per cfr ratio proportion incidence incidencia tasa taxa "
     "taux porcentaje pourcentage letalidad letalidade letalite positivity low lower up upper high "
-    "ci min max mean avg average smoothed rolling 100 1000 100000 change active"
+    "ci est estimated min max mean avg average smoothed rolling 100 1000 100000 change active"
 )
 _FILLER = _set(
     "of de del da do du d the in por pour number no num numero nombre nb n count total totales "
@@ -102,13 +103,17 @@ _CATEGORIES = _set(
 )
 _STRATA = _set(
     "age ages agegroup edad idade etaria etario sex gender sexo sexe genero race ethnicity raca "
-    "serotype subtype categoryoptioncombo attributeoptioncombo"
+    "altersgruppe geschlecht serotype subtype categoryoptioncombo attributeoptioncombo"
 )
 _TIME_WORDS = (START | END | MMWR | ONSET | OUTBREAKS | _NUMBERING) | _set(
     "epi iso of de del the report reporting notification calendar name value"
 )
+_RULED_OUT = _set("discarded descartado descartada ecarte notacase noncase noncas ruledout")
 _NOT_A_NAME = _set("type tipo level res resolution category status description size")
 _VERSIONS = _set("asof asofdate dataasof vintage version issue issuedate releasedate")
+_TOTAL_OF = re.compile(
+    r"(?:sub[ -]?)?total\b\W*(.*)|(.*?)\W*\b(?:sub[ -]?)?total\W*", re.IGNORECASE
+)
 _GLUED = (
     (re.compile(r"organi[sz]ation ?unit|org ?unit(?: ?level)?"), " orgunit "),
     (re.compile(r"data ?element"), " dataelement "),
@@ -163,6 +168,20 @@ def is_plain_count(header: str) -> bool:
     """Whether a name says only what is counted: `new_cases` does, and `male_cases` says more."""
     idle = _FILLER | INCIDENT | CUMULATIVE
     return all(word in idle or count_kind(word) for word in words(header))
+
+
+def totalled(label: str) -> str | None:
+    """What a label such as `South Total` or `Subtotal: South` is the total of."""
+    match = _TOTAL_OF.fullmatch(label)
+    return match and (match[1] or match[2] or "")
+
+
+def is_total(label: str) -> bool:
+    return folded(label) in TOTALS or totalled(label) is not None
+
+
+def is_ruled_out(label: str) -> bool:
+    return folded(label) in _RULED_OUT or mentions(label, _RULED_OUT)
 
 
 def is_code(header: str) -> bool:

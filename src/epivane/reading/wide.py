@@ -1,7 +1,9 @@
 """Wide tables, with a column for each period or each place, made long."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -32,6 +34,13 @@ _NOT_PLACES = (Role.WEATHER, Role.POPULATION, Role.TESTS, Role.VERSION)
 _PERIOD_COLUMN = {"date": "(date)", "year": "(year)", "month": "(month)", "week": "(week)"}
 
 
+class Heading(NamedTuple):
+    """A column's period or place, and what it counts there, if it says."""
+
+    key: str
+    measure: str = ""
+
+
 def lengthened(table: Table, options: Options, log: Log) -> Table:
     """The table with one row for each cell, if it is wide."""
     kind, periods = _period_headings(table, options)
@@ -42,7 +51,9 @@ def lengthened(table: Table, options: Options, log: Log) -> Table:
         log.say(
             "layout", f"{table.name}: wide, with a column for each of {len(periods):,} periods."
         )
-        totals = [name for name in rest.columns if _is_margin(rest, name)]
+        totals = [
+            name for name in rest.columns if _is_margin(rest, name) and name not in times.used
+        ]
         return _unpivoted(table.with_frame(table.frame.drop(totals)), periods, _PERIOD_COLUMN[kind])
     if times and (places := _place_headings(table, [*times.used, *times.others], options)):
         log.say("layout", f"{table.name}: wide, with a column for each of {len(places):,} places.")
@@ -50,20 +61,23 @@ def lengthened(table: Table, options: Options, log: Log) -> Table:
     return table
 
 
-def _period_headings(table: Table, options: Options) -> tuple[str, dict[str, str]]:
-    """The kind of period that heads the most columns, and each such column's period."""
-    groups = {column: column.partition(GROUPED)[0] for column in table.columns}
-    kinds = {column: _period_kind(group) for column, group in groups.items()}
-    tally = Counter(filter(None, kinds.values()))
-    if not tally or max(tally.values()) < 2:
+def _period_headings(table: Table, options: Options) -> tuple[str, dict[str, Heading]]:
+    """The kind of period that heads the most columns, and each such column's heading."""
+    for split in (_as_period, _with_period_inside):
+        headings = {column: split(column) for column in table.columns}
+        kinds = {column: _period_kind(heading.key) for column, heading in headings.items()}
+        tally = Counter(filter(None, kinds.values()))
+        if max(tally.values(), default=0) > 1:
+            break
+    else:
         return "date", {}
     kind = tally.most_common(1)[0][0]
-    periods = {column: groups[column] for column in table.columns if kinds[column] == kind}
+    periods = {column: headings[column] for column in table.columns if kinds[column] == kind}
     if kind != "number":
         return kind, periods
     if find_time_columns(table, options):
         return "date", {}
-    if max(map(int, periods.values())) > 12 or options.period == Period.WEEK:
+    if max(int(heading.key) for heading in periods.values()) > 12 or options.period == Period.WEEK:
         return "week", periods
     if options.period == Period.MONTH:
         return "month", periods
@@ -71,6 +85,26 @@ def _period_headings(table: Table, options: Options) -> tuple[str, dict[str, str
         f"{table.name}: the columns {quoted(list(periods), 3)} could be weeks or months. Say "
         "which: --period week or --period month."
     )
+
+
+def _as_period(heading: str) -> Heading:
+    """Of two rows, either may hold the period; or both, as a year above its months."""
+    above, _, below = heading.partition(GROUPED)
+    if _period_kind(above) == "year" and _period_kind(whole := f"{above} {below}") == "date":
+        return Heading(whole)
+    is_below = _period_kind(below) and not _period_kind(above)
+    return Heading(below, above) if is_below else Heading(above, below)
+
+
+def _with_period_inside(heading: str) -> Heading:
+    """`Malaria cases January 2024`, or `2024-01_deaths`."""
+    for gap in re.finditer("[ _]+", heading):
+        if _period_kind(tail := heading[gap.end() :]) == "date":
+            return Heading(tail, heading[: gap.start()])
+    for gap in [*re.finditer("[ _]+", heading)][::-1]:
+        if _period_kind(head := heading[: gap.start()]) == "date":
+            return Heading(head, heading[gap.end() :])
+    return Heading("")
 
 
 def _period_kind(heading: str) -> str | None:
@@ -99,7 +133,7 @@ def _refuse_strays(table: Table, periods: list[str]) -> None:
             )
 
 
-def _place_headings(table: Table, times: list[str], options: Options) -> dict[str, str]:
+def _place_headings(table: Table, times: list[str], options: Options) -> dict[str, Heading]:
     """With no column of places and none named as a count, each column of numbers is a place."""
     if options.location_column or options.value_column:
         return {}
@@ -108,7 +142,7 @@ def _place_headings(table: Table, times: list[str], options: Options) -> dict[st
     places = [column for column in texts if text_role(column) is Role.PLACE]
     if any(not mentions(c, COUNTRIES) or len(table.labels(c).texts) > 1 for c in places):
         return {}
-    if grouped := {c: c.partition(GROUPED)[0] for c in columns if GROUPED in c}:
+    if grouped := {c: Heading(*c.split(GROUPED, 1)) for c in columns if GROUPED in c}:
         return grouped
     roles = {c: number_role(c) for c in columns if c not in texts and not is_row_number(table, c)}
     tally = Counter(role for c, role in roles.items() if not mentions(c, TOTALS))
@@ -121,13 +155,13 @@ def _place_headings(table: Table, times: list[str], options: Options) -> dict[st
         return {}
     # Among two-letter codes, ID is Idaho, SE is Sergipe and UP is Uttar Pradesh.
     return {
-        column: column
+        column: Heading(column)
         for column, role in roles.items()
         if len(column) <= 2 or role not in (*_NOT_PLACES, Role.TIME, Role.DERIVED)
     }
 
 
-def _unpivoted(table: Table, headings: Mapping[str, str], key: str) -> Table:
+def _unpivoted(table: Table, headings: Mapping[str, Heading], key: str) -> Table:
     """The key and the value come last, where `Table.cell` looks for them."""
     wide, columns = table.frame, list(headings)
     cells = [wide[column] for column in columns]
@@ -136,9 +170,8 @@ def _unpivoted(table: Table, headings: Mapping[str, str], key: str) -> Table:
         cells = [column.cast(pl.Float64 if are_numbers else pl.String) for column in cells]
     positions = np.repeat(np.arange(len(columns), dtype=np.uint32), wide.height)
     rows = np.tile(np.arange(wide.height, dtype=np.uint32), len(columns))
-    added = {key: list(headings.values())}
-    if any(GROUPED in column for column in columns):
-        added = {"(measure)": [column.partition(GROUPED)[2] for column in columns], **added}
+    keys, measures = map(list, zip(*headings.values(), strict=True))
+    added = {"(measure)": measures, key: keys} if any(measures) else {key: keys}
     long = wide.select(*(pl.nth(n) for n, c in enumerate(wide.columns) if c not in headings))[rows]
     return table.with_frame(
         long.with_columns(

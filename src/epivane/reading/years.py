@@ -11,6 +11,13 @@ from epivane.reading.options import Options
 from epivane.reading.table import Table, distinct
 from epivane.reading.vocabulary import SEASONS, mentions
 
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+
+
+def names_one_year(sheet: str) -> bool:
+    """`2024` and `Dengue 2024` do, unlike the season `2023-24`."""
+    return len(re.findall(r"\d+", sheet)) == 1 and bool(_YEAR.search(sheet))
+
 
 def years_of(
     table: Table, parts: dict[str, str], numbers: dict[str, Ints], options: Options, log: Log
@@ -34,10 +41,10 @@ def years_of(
 
 
 def _given_year(table: Table, column: str, options: Options, log: Log) -> int:
-    in_name = re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", table.sheet or table.name)
+    in_name = _YEAR.findall(table.sheet or table.name)
     if isinstance(options.year, int):
         return options.year
-    if in_name and (options.year == "name" or table.sheet == in_name[0]):
+    if in_name and (options.year == "name" or names_one_year(table.sheet or "")):
         log.say("periods", f"{table.name}: the year is {in_name[-1]}, from its name.")
         return int(in_name[-1])
     advice = "--year 2024, for example"

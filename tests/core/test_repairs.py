@@ -89,5 +89,13 @@ def test_the_log_says_what_changed_and_where():
     assert "-4" in line["message"]
 
 
+def test_a_final_run_of_zeros_is_pointed_out_with_its_length():
+    (message,) = cleaning_log(make_panel([100, 110, 105, 0, 0, 0]))["message"]
+    statement, advice = message.split(". To ")
+    assert statement.startswith("The last 3 weeks have 0")
+    assert "--" not in statement
+    assert advice.endswith("--incomplete 3.")
+
+
 def test_a_sudden_last_fall_and_a_lagging_place_are_pointed_out():
     assert topics([[100, 110, 105, 30], [9, 8, NAN, NAN]]) == ["partial", "lag"]

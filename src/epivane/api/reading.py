@@ -43,6 +43,7 @@ def read(source: Source, **options: Any) -> Panel:
         incomplete: How many of the latest periods to drop because reports are still coming in.
         date_column: The column of periods, or a year column and a week or month column.
         location_column: The column of places, or several from the widest to the narrowest.
+            Here and in `date_column`, `"sheet"` and `"file"` stand for those names.
         value_column: The columns to forecast, or `"rows"` if each row is one case.
         where: Rows to keep: `"sex=F"`, `"disease=Dengue|Zika"`, `"age!=All"`, or
             `"disease~deng"` for all that contain it, as one.

@@ -27,8 +27,10 @@ class DataOptions:
         last: The last period, in the same forms; 4w is four weeks before the end of the data.
         exclude: A range to treat as missing: 2020-03..2021-12. Repeatable.
         incomplete: Drop this many of the latest periods, whose reports are still coming in.
-        date_column: The column of periods, or two: year,week. Default: found by name or content.
+        date_column: The column of periods, or two: year,week. Or sheet or file, to take the
+            period from that name. Default: found by name or content.
         location_column: The column of places, or several from widest to narrowest: state,district.
+            Or sheet or file, to take the place from that name.
         value_column: The columns to forecast: cases,deaths. Or rows, if each row is one case.
             Default: found by name.
         where: Keep matching rows: sex=F, "disease=Dengue|Zika", age!=All, or

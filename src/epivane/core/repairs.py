@@ -236,17 +236,22 @@ def _flags(panel: Panel, raw: Floats) -> dict[str, Bools]:
 
 
 def _partial_end(panel: Panel) -> Iterator[Note]:
-    """A sudden fall in the last period, summed over places, is mostly reports yet to come."""
-    recent = panel.cube[:, 0, -8:]
+    """A sudden fall at the end, summed over places, is mostly reports yet to come.
+
+    It may be a run of zeros, where a form has formulas for the rest of the year.
+    """
+    values, period = panel.cube[:, 0], panel.calendar.period
+    count = max(int((values > 0).any(0)[::-1].argmax()), 1)
+    recent = values[:, : panel.n_periods - count + 1][:, -8:]
     totals = recent[~np.isnan(recent).any(1)].sum(0)
     if len(totals) < 4:
         return
-    usual = totals[:-1].min() if panel.calendar.period is Period.DAY else totals[-4:-1].min()
+    usual = totals[:-1].min() if period is Period.DAY else totals[-4:-1].min()
     if usual >= _HIGH_COUNT and totals[-1] < 0.5 * usual:
+        subject = f"{period} has" if count == 1 else f"{count:,} {period}s have"
         message = (
-            f"The last {panel.calendar.period} has {totals[-1]:,.0f}, after at least {usual:,.0f} "
-            "in each before it, so reports may still be coming in. To leave it out, add "
-            "--incomplete 1."
+            f"The last {subject} {totals[-1]:,.0f}, after at least {usual:,.0f} a {period}, so "
+            f"reports may still be coming in. To stop before the fall, add --incomplete {count}."
         )
         yield Note(
             "partial", message, target=panel.targets[0].name, date=panel.last_date, warning=True

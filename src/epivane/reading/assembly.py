@@ -12,10 +12,11 @@ from epivane.core.periods import Calendar
 from epivane.core.repairs import OPENING
 from epivane.reading.cumulative import Differences, Verdict, differences, judge
 from epivane.reading.grid import Grid, Layer
-from epivane.reading.hierarchy import locations_of, summed_to, with_totals_marked
+from epivane.reading.hierarchy import locations_of, summed_to
 from epivane.reading.log import Log, counted, quoted
 from epivane.reading.options import Options
 from epivane.reading.records import TARGETS, Records
+from epivane.reading.totals import with_sections_marked, with_totals_marked
 from epivane.reading.versions import transformed
 from epivane.reading.vocabulary import Role, number_role
 
@@ -32,7 +33,8 @@ def assemble(tables: Sequence[Records], options: Options, log: Log) -> Panel:
         panel = _differenced(panel, running, log)
     elif panel.revisions is None:
         panel = _with_absent_periods(panel, grid, targets, log)
-    panel = with_totals_marked(_with_side_measures(panel, grid, any(running), log), log)
+    panel = _with_side_measures(panel, grid, any(running), log)
+    panel = with_totals_marked(with_sections_marked(panel, grid.order, log), log)
     depths = [table.depth for table in tables if table.depth is not None]
     if depths:
         panel = with_totals_marked(summed_to(panel, grid.places, min(depths), log), log)

@@ -12,6 +12,7 @@ import polars as pl
 from epivane.core.errors import InputError
 from epivane.reading import limits
 from epivane.reading.delimited import read_delimited
+from epivane.reading.headers import GROUPED
 from epivane.reading.log import Log
 from epivane.reading.names import cleaned
 from epivane.reading.options import Options
@@ -95,7 +96,12 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
     frame = frame.reset_index(drop=not holds_data or names <= set(frame.columns))
     if frame.columns.has_duplicates:
         raise InputError("The frame has two columns of the same name.")
-    return pl.DataFrame({str(name): _from_pandas_column(frame[name]) for name in frame.columns})
+    return pl.DataFrame({_heading(name): _from_pandas_column(x) for name, x in frame.items()})
+
+
+def _heading(name: object) -> str:
+    """The levels of a MultiIndex are like the rows of a sheet's heading."""
+    return GROUPED.join(filter(None, map(str, name if isinstance(name, tuple) else [name])))
 
 
 def _from_pandas_column(cells: Any) -> pl.Series:

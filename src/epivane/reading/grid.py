@@ -35,7 +35,10 @@ class Layer:
 
 
 class Grid:
-    """The places and periods of some tables, and their layers for each measure."""
+    """The places and periods of some tables, and their layers for each measure.
+
+    `order` lists the places as the latest table does.
+    """
 
     def __init__(self, tables: Sequence[Records], options: Options, log: Log) -> None:
         self.tables = sorted(tables, key=lambda table: table.last_day)
@@ -45,6 +48,7 @@ class Grid:
         self._first_day = min(table.first_day for table in tables)
         self.places: list[Place]
         self.places, positions = gather_places(self.tables, log)
+        self.order: Ints = positions[-1][positions[-1] >= 0]
         self.shape = (len(self.places), int(self._period_of_day[-1]) + 1)
         names = {folded(readings.name) for table in tables for readings in table.readings}
         check_grid(len(self.places) * len(names), self.shape[1])

@@ -1,4 +1,4 @@
-"""Places become locations: ids, parents, totals among their parts, and sums to a wider level."""
+"""Places become locations: ids, parents and sums to a wider level."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,14 +13,10 @@ from epivane.reading.names import folded
 from epivane.reading.places import EVERYWHERE
 from epivane.reading.records import Place, Records
 from epivane.reading.versions import transformed
-from epivane.reading.vocabulary import is_total
 
 Path = tuple[str, ...]
 WHOLE = " (all)"
 """Tells a wider place from a namesake among the locations."""
-
-_TOTAL_TOLERANCE = 0.02
-_PERIODS_COMPARED = 200
 
 
 def gather_places(tables: Sequence[Records], log: Log) -> tuple[list[Place], list[Ints]]:
@@ -71,23 +67,6 @@ def locations_of(places: Sequence[Place]) -> tuple[Location, ...]:
         Location(place.code or ids[place.path], place.path[-1], ids.get(place.path[:-1]))
         for place in places
     )
-
-
-def with_totals_marked(panel: Panel, log: Log) -> Panel:
-    """A location that is the sum of its peers becomes their parent."""
-    locations = list(panel.locations)
-    peers = Counter(location.parent for location in locations)
-    for parent in [parent for parent, count in peers.items() if count > 1 and len(peers) < 50]:
-        rows = [row for row, place in enumerate(locations) if place.parent == parent]
-        if (total := _total_among(panel, rows)) is not None:
-            name = locations[total].id
-            log.say(
-                "places",
-                f"'{name}' is kept, as the total of {counted(len(rows) - 1, 'other')}.",
-            )
-            for row in set(rows) - {total}:
-                locations[row] = replace(locations[row], parent=name)
-    return replace(panel, locations=tuple(locations))
 
 
 def summed_to(panel: Panel, places: Sequence[Place], depth: int, log: Log) -> Panel:
@@ -165,18 +144,3 @@ def _warn_of_partial_sums(panel: Panel, rows: Ints, starts: Ints, log: Log) -> N
         )
     if any(target.kind == "rate" for target in panel.targets):
         log.warn("places", "Rates were averaged over places, without weighting by population.")
-
-
-def _total_among(panel: Panel, rows: list[int]) -> int | None:
-    values = panel.cube[rows, 0, -_PERIODS_COMPARED:]
-    for row in rows:
-        if is_total(panel.locations[row].name):
-            return row
-    largest = int(np.nansum(values, axis=1).argmax())
-    total = values[largest]
-    others = np.nansum(values, axis=0) - total
-    compared = total > 0
-    if len(rows) < 3 or compared.sum() < 3:
-        return None
-    agrees = np.abs(others - total)[compared] <= _TOTAL_TOLERANCE * total[compared]
-    return rows[largest] if agrees.mean() >= 0.8 else None

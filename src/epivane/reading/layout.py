@@ -11,7 +11,7 @@ from epivane.reading.place_columns import PlaceColumns, find_place_columns
 from epivane.reading.records import TARGETS
 from epivane.reading.table import Table
 from epivane.reading.time_columns import TimeColumns, find_time_columns
-from epivane.reading.vocabulary import Role, count_kind, text_role, words
+from epivane.reading.vocabulary import Role, count_kind, number_role, text_role, words
 
 
 @dataclass(frozen=True)
@@ -105,6 +105,13 @@ def _no_periods(table: Table, when: TimeColumns) -> InputError:
             f"{table.name} has years but no dates, weeks or months. epivane forecasts daily, "
             "weekly and monthly data; if a column holds those, name it with --date-column."
         )
+    for column in table.columns:
+        if number_role(column) is Role.TIME and (sample := table.sample(column)):
+            return InputError(
+                f"{table.name}: '{column}' holds '{sample[0][:60]}', which is no date, week or "
+                "month. Write periods as 2024-03-31, 2024-W13 or 2024-03, or name another column "
+                "with --date-column."
+            )
     return InputError(
         f"{table.name} has no column of dates, weeks or months among {quoted(table.columns)}. "
         "Name it with --date-column."

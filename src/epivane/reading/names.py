@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterable
 
 from epivane.reading.options import Names, listed
 
+FOOTNOTES = "*†‡"
+"""Marks that follow a name, a period or a number without changing it."""
+
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\ufeff]")
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
 _SPACING = re.compile(r"[\s_\-–]+")
@@ -27,7 +30,7 @@ def plain(text: str) -> str:
 
 def folded(name: str) -> str:
     """Equal for spellings that differ only in case, spacing, accents or a footnote's mark."""
-    return _IDLE_GAP.sub("", _SPACING.sub(" ", plain(name).rstrip("*†‡"))) or name
+    return _IDLE_GAP.sub("", _SPACING.sub(" ", plain(name).rstrip(FOOTNOTES))) or name
 
 
 def split_names(names: Names | None, is_name: Callable[[str], bool]) -> list[str]:

@@ -8,6 +8,7 @@ import polars as pl
 from epivane.core.arrays import Bools, Floats
 from epivane.core.errors import InputError
 from epivane.reading.log import Log, counted, quoted
+from epivane.reading.names import FOOTNOTES
 from epivane.reading.options import DecimalMark
 from epivane.reading.table import Table
 from epivane.reading.vocabulary import MISSING
@@ -18,6 +19,7 @@ Holds = Literal["counts", "measurements", "either"]
 # One stray cell should not stop a large file, but more suggest a misreading.
 _TOLERATED = {"counts": 1 / 1000, "either": 1 / 1000, "measurements": 1 / 10}
 _EMPTY = ("", "-", "–", "—")
+_PLACEHOLDERS = (-99.9, -999.0, -999.9, -9999.0, -99999.0)
 _LARGEST = 1e15
 _EITHER_MARK = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 _SUPPRESSED = r"^(<=?|≤) ?[0-9]+$"
@@ -46,12 +48,21 @@ def read_numbers(
         is_mark = _is_missing_mark(cells.filter(failed))
         _report_missing(table, column, cells.filter(failed).filter(is_mark), log)
         unreadable[failed.arg_true().filter(~is_mark).to_numpy()] = True
-    values = numbers.to_numpy()
+    values = _without_placeholders(table, column, numbers, log).to_numpy()
     unreadable |= (values > _LARGEST) | (values < -_LARGEST)
     if unreadable.any():
         _report_unreadable(table, column, unreadable, _TOLERATED[holds], log)
         values = np.where(unreadable, np.nan, values)
     return Numbers(values, empty.to_numpy())
+
+
+def _without_placeholders(table: Table, column: str, numbers: pl.Series, log: Log) -> pl.Series:
+    """Statistical packages and weather services write -999 for missing."""
+    if numbers.min() not in _PLACEHOLDERS:
+        return numbers
+    is_placeholder = numbers.is_in(_PLACEHOLDERS)
+    _report_missing(table, column, table.frame[column].filter(is_placeholder).cast(pl.String), log)
+    return numbers.set(is_placeholder, None)
 
 
 def _is_plain(cells: pl.Series, numbers: pl.Series, decimal: DecimalMark | None) -> bool:
@@ -66,7 +77,9 @@ def _parse(
     table: Table, column: str, cells: pl.Series, holds: Holds, mark: DecimalMark | None, log: Log
 ) -> pl.Series:
     written = cells.unique(maintain_order=True)
-    texts = written.str.normalize("NFKC").str.replace("−", "-").str.strip_chars_end("% ")
+    texts = (
+        written.str.normalize("NFKC").str.replace("−", "-").str.strip_chars_end(f"% {FOOTNOTES}")
+    )
     mark = mark or _shown_mark(texts) or _assumed_mark(table, column, texts, holds, log)
     digits = texts.str.replace_all(r"[ '’,]" if mark == "." else r"[ '’.]", "")
     numbers = digits.str.replace(",", ".").cast(pl.Float64, strict=False)

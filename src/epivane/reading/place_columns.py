@@ -15,6 +15,7 @@ from epivane.reading.vocabulary import (
     number_role,
     place_level,
     text_role,
+    totalled,
     words,
 )
 
@@ -122,4 +123,5 @@ def _narrowness(table: Table, column: str) -> tuple[float, bool, int]:
     """A narrower level is more often left blank, and has more names."""
     texts, codes = table.labels(column)
     blank = float(np.mean(np.array(blank_names(texts))[codes]))
-    return blank if blank > 0.5 else 0, blank > 0 or not mentions(column, COUNTRIES), len(texts)
+    names = sum(totalled(text) is None for text in texts)
+    return blank if blank > 0.5 else 0, blank > 0 or not mentions(column, COUNTRIES), names

@@ -14,7 +14,7 @@ from epivane.reading.catalogue import SOURCES, PublicSource
 from epivane.reading.files import table_of, tables_in
 from epivane.reading.log import Log, quoted
 from epivane.reading.names import folded
-from epivane.reading.options import Options, Source
+from epivane.reading.options import Options, Source, listed
 from epivane.reading.spellings import part_number
 from epivane.reading.table import Table
 from epivane.reading.time_columns import find_time_columns
@@ -41,7 +41,7 @@ def load(source: Source, options: Options, log: Log) -> list[Table]:
             for name, path in _files(item, options, log).items():
                 name = str(path) if any(table.name == name for table in tables) else name
                 sheets = _data_sheets(tables_in(path, name, options, log), name, options, log)
-                tables += [_with_place(sheet, path, options) for sheet in sheets]
+                tables += [_with_names(sheet, path, options) for sheet in sheets]
         else:
             tables.append(table_of(item))
     if not tables:
@@ -98,20 +98,25 @@ def _data_sheets(sheets: list[Table], name: str, options: Options, log: Log) -> 
     # Sheets such as `Dengue 2024` and `Zika 2024` differ in more than their years.
     titles = {folded(re.sub(r"[\d/]", "", sheet)) for sheet in names}
     are_years = len(titles) == 1 and all(names_one_year(s) or part_number(s, "year") for s in names)
-    if len(dated) > 1 and not are_years and options.location_column != _SHEET:
+    if len(dated) > 1 and not are_years and _SHEET not in _named_columns(options):
         raise InputError(
             f"{name} has data on several sheets: {quoted(names)}. Choose one or more, as in "
-            f'--sheet "{names[0]}". If each is a place, use --location-column {_SHEET}.'
+            f'--sheet "{names[0]}". If each is a place or a period, use --location-column {_SHEET} '
+            f"or --date-column {_SHEET}."
         )
     log.say("file", f"{name}: read {quoted(names)} of {len(sheets)} sheets; --sheet chooses.")
     return dated
 
 
-def _with_place(table: Table, path: Path, options: Options) -> Table:
-    """`--location-column sheet` or `file` takes a table's place from that name."""
+def _named_columns(options: Options) -> list[str]:
+    return ",".join([*listed(options.location_column), *listed(options.date_column)]).split(",")
+
+
+def _with_names(table: Table, path: Path, options: Options) -> Table:
+    """The name of a sheet or a file serves as a column, for an option that asks for it."""
     for column, name in ((_SHEET, table.sheet), (_FILE, path.stem)):
-        if options.location_column == column and name and table.find(column) is None:
-            return table.with_frame(table.frame.select(pl.lit(name).alias(column), pl.all()))
+        if name and column in _named_columns(options) and table.find(column) is None:
+            table = table.with_frame(table.frame.select(pl.lit(name).alias(column), pl.all()))
     return table
 
 

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from epivane.reading.limits import YEARS
-from epivane.reading.names import plain
+from epivane.reading.names import FOOTNOTES, plain
 
 Kind = Literal["day", "slashed", "serial", "range", "week", "month", "numbered", "year"]
 
@@ -30,7 +30,7 @@ _MONTH_NAMES = (
 _WEEK = r"(?:(?:epi|iso|mmwr)[ _]?)?(?:week|wk|w|semana|semaine|sem|se|s|kw|ew)\.?[ _-]?"
 _CLOCK = re.compile(r"[t ,]+\d{1,2}:\d\d(:\d\d(\.\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d(:?\d\d)?)?$")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
-_ISO_DAY = r"\d{4}-\d\d-\d\d"
+_DAY = r"\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.](?:\d{4}|\d\d)"
 
 
 class Stamp(NamedTuple):
@@ -48,7 +48,8 @@ class Stamp(NamedTuple):
 @lru_cache(maxsize=4096)
 def stamp(text: str) -> Stamp | None:
     """The period that a text names, if it is a real one."""
-    spelled = _CLOCK.sub("", _WEEKDAY.sub("", " ".join(plain(text[:80]).split())))
+    spelled = " ".join(plain(text[:80]).rstrip(FOOTNOTES).split())
+    spelled = _CLOCK.sub("", _WEEKDAY.sub("", spelled))
     for pattern, build in _spellings():
         if match := pattern.fullmatch(spelled):
             try:
@@ -63,7 +64,7 @@ def part_number(text: str, part: str) -> int | None:
 
     A season, `2023/24`, gives its first year.
     """
-    spelled = plain(text).strip().removesuffix(".0").rstrip(".")
+    spelled = plain(text).rstrip(FOOTNOTES).strip().removesuffix(".0").rstrip(".")
     if part == "month" and spelled in _months():
         return _months()[spelled]
     pattern = r"([0-9]{1,4})"
@@ -119,8 +120,9 @@ def _spellings() -> list[tuple[re.Pattern[str], Callable[..., Stamp]]]:
         r"(\d{4})-?m(\d\d?)": lambda y, m: _counted("month", y, m),
         rf"(\d{{4}})[-/_ ,]*{_WEEK}(\d\d?)": lambda y, w: _counted("week", y, w),
         rf"{_WEEK}(\d\d?)[-/_ ,]+(?:de |of )?(\d{{4}})": lambda w, y: _counted("week", y, w),
+        r"(\d\d)-?w(\d\d)": lambda y, w: _counted("week", y, w),
         r"(\d{4})sunw(\d\d?)": lambda y, w: _counted("week", y, w)._replace(from_sunday=True),
-        rf"(?:{_WEEK}\d\d? )?({_ISO_DAY}) ?(?:/|-|–|to|a|au) ?({_ISO_DAY})": _range,
+        rf"(?:{_WEEK}\d\d? )?({_DAY}) ?(?:/|-|–|to|a|al|au) ?({_DAY})": _range,
         rf"{nth}{gap}{name}{gap}(\d{{4}}|\d\d)": lambda d, m, y: _day(y, _months()[m], d),
         rf"{name}{gap}{nth}[ ,/-]+(\d{{4}}|\d\d)": lambda m, d, y: _day(y, _months()[m], d),
         rf"(\d{{4}}){gap}{name}{gap}(\d\d?)": lambda y, m, d: _day(y, _months()[m], d),
@@ -171,8 +173,13 @@ def _month_or_week(year: str, number: str) -> Stamp:
     return _counted("month" if int(number) <= 12 else "numbered", year, number)
 
 
-def _range(first: str, last: str) -> Stamp:
-    start, end = (_date(*map(int, text.split("-"))) for text in (first, last))
-    if end < start:
-        raise ValueError(first)
-    return Stamp("range", (start.toordinal(), end.toordinal()))
+def _range(*ends: str) -> Stamp:
+    """01/02/2024 - 07/02/2024 is a week rather than five months, which settles the order."""
+    numbers = [tuple(map(int, re.findall(r"\d+", end))) for end in ends]
+    orders = ("ymd",) if "-" in ends[0] else ("dmy", "mdy")
+    pairs = ([slashed_date(written, order) for written in numbers] for order in orders)
+    spans = [(a.toordinal(), b.toordinal()) for a, b in pairs if a and b and a <= b]
+    shortest = min(spans, key=lambda span: span[1] - span[0])
+    if any(span != shortest and span[1] - span[0] < 32 for span in spans):
+        raise ValueError(ends)
+    return Stamp("range", shortest)

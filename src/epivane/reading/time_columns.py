@@ -20,6 +20,7 @@ from epivane.reading.vocabulary import (
     time_part,
     words,
 )
+from epivane.reading.years import holds_seasons
 
 _MOSTLY = 0.5
 _BOOKKEEPING = frozenset({"birth", "dob", "nacimiento", "nascimento", "naissance", "updated"}) | {
@@ -74,7 +75,7 @@ def find_time_columns(table: Table, options: Options) -> TimeColumns:
 
 def _holds_periods(table: Table, column: str) -> bool:
     """Numbers such as 202403 or 45292 count only under a name that speaks of time."""
-    if mentions(column, SEASONS):
+    if holds_seasons(table, column):
         return False
     if table.is_numeric(column):
         named = time_part(column) and not count_kind(column)
@@ -106,7 +107,7 @@ def _parts(table: Table, columns: list[str]) -> dict[str, str]:
             part = next((p for p in ("month", "week") if _holds_part(table, column, p)), None)
         elif part == "date" or count_kind(column):
             continue
-        is_year = part != "year" or table.is_numeric(column) or mentions(column, SEASONS)
+        is_year = part != "year" or table.is_numeric(column) or holds_seasons(table, column)
         if part and is_year and _holds_part(table, column, part):
             found.setdefault(part, column)
     return found

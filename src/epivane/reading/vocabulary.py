@@ -70,7 +70,7 @@ _PLACES = COUNTRIES | _set(
     "orgunit ou adm admin subregion subcounty lga lugar ubicacion localidad localidade local "
     "estado uf provincia departamento distrito municipio ciudad cidade comuna canton regiao zona "
     "bairro barrio entidad lieu localite ville commune departement etat wilaya aire "
-    "municip microregion microrregiao mesoregion mesorregiao bundesland landkreis kreis"
+    "dep depto prov municip microregion microrregiao mesoregion mesorregiao bundesland landkreis kreis"
 )
 _IDENTIFIERS = _set(
     "id uid uuid code codigo cod pcode fips iso ibge insee geocode index idx serial lat latitude "

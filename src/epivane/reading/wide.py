@@ -22,6 +22,7 @@ from epivane.reading.vocabulary import (
     PERSONS,
     TOTALS,
     Role,
+    count_kind,
     mentions,
     number_role,
     text_role,
@@ -46,7 +47,8 @@ def lengthened(table: Table, options: Options, log: Log) -> Table:
     kind, periods = _period_headings(table, options)
     rest = table.with_frame(table.frame.drop(periods)) if periods else table
     times = find_time_columns(rest, options)
-    if periods and bool(times) == (kind == "year"):
+    lacks_year = bool(times) and times.whole is None and "year" not in times.parts
+    if periods and (lacks_year if kind == "year" else not times):
         _refuse_strays(table, list(periods))
         log.say(
             "layout", f"{table.name}: wide, with a column for each of {len(periods):,} periods."
@@ -97,14 +99,20 @@ def _as_period(heading: str) -> Heading:
 
 
 def _with_period_inside(heading: str) -> Heading:
-    """`Malaria cases January 2024`, or `2024-01_deaths`."""
-    for gap in re.finditer("[ _]+", heading):
-        if _period_kind(tail := heading[gap.end() :]) == "date":
-            return Heading(tail, heading[: gap.start()])
-    for gap in [*re.finditer("[ _]+", heading)][::-1]:
-        if _period_kind(head := heading[: gap.start()]) == "date":
-            return Heading(head, heading[gap.end() :])
+    """`Malaria January 2024`, `2024-01_deaths`; or `Cases 2023`, but not `Population 2023`."""
+    cuts = [(heading[: gap.start()], heading[gap.end() :]) for gap in re.finditer("[ _]+", heading)]
+    longest_first = sorted([*cuts, *(cut[::-1] for cut in cuts)], key=lambda cut: -len(cut[0]))
+    for period, measure in longest_first:
+        kind = _period_kind(period)
+        if kind == "date" or (kind not in (None, "number") and number_role(measure) is Role.COUNT):
+            return Heading(period, measure)
     return Heading("")
+
+
+def _as_place(heading: str) -> Heading:
+    above, _, below = heading.partition(GROUPED)
+    is_below = count_kind(above) and not count_kind(below)
+    return Heading(below, above) if is_below else Heading(above, below)
 
 
 def _period_kind(heading: str) -> str | None:
@@ -142,7 +150,7 @@ def _place_headings(table: Table, times: list[str], options: Options) -> dict[st
     places = [column for column in texts if text_role(column) is Role.PLACE]
     if any(not mentions(c, COUNTRIES) or len(table.labels(c).texts) > 1 for c in places):
         return {}
-    if grouped := {c: Heading(*c.split(GROUPED, 1)) for c in columns if GROUPED in c}:
+    if grouped := {c: _as_place(c) for c in columns if GROUPED in c}:
         return grouped
     roles = {c: number_role(c) for c in columns if c not in texts and not is_row_number(table, c)}
     tally = Counter(role for c, role in roles.items() if not mentions(c, TOTALS))

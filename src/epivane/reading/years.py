@@ -9,7 +9,7 @@ from epivane.core.errors import InputError
 from epivane.reading.log import Log
 from epivane.reading.options import Options
 from epivane.reading.table import Table, distinct
-from epivane.reading.vocabulary import SEASONS, mentions
+from epivane.reading.vocabulary import SEASONS, mentions, time_part
 
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
@@ -17,6 +17,17 @@ _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 def names_one_year(sheet: str) -> bool:
     """`2024` and `Dengue 2024` do, unlike the season `2023-24`."""
     return len(re.findall(r"\d+", sheet)) == 1 and bool(_YEAR.search(sheet))
+
+
+def holds_seasons(table: Table, column: str) -> bool:
+    """Under `Financial year`, 2021-22 is two years and not a week."""
+
+    def is_season(text: str) -> bool:
+        match = re.fullmatch(r"(\d{4}) ?[-/–] ?(?:\d\d)?(\d\d)", text)
+        return match is not None and (int(match[1]) + 1) % 100 == int(match[2])
+
+    is_yearly = time_part(column) == "year"
+    return mentions(column, SEASONS) or (is_yearly and table.share(column, is_season) > 0.5)
 
 
 def years_of(
@@ -29,7 +40,7 @@ def years_of(
         year = _given_year(table, parts[unit], options, log)
         return np.asarray(year + (within < _season_start(within)))
     years = numbers["year"]
-    if not mentions(parts["year"], SEASONS):
+    if not holds_seasons(table, parts["year"]):
         return _week_years(numbers, log) if unit == "week" else years
     start = _season_start(within[years == np.bincount(years).argmax()])
     if not start and not table.is_numeric(parts["year"]):

@@ -1,0 +1,73 @@
+"""Data that would give wrong numbers if it were taken at face value."""
+
+import pytest
+
+from epivane.core.repairs import repaired
+from tests.reading.views import said, series, table
+
+
+def test_age_bands_that_contain_one_another(read, refusal):
+    bands = {"0-4": 1, "5-17": 2, "0-17": 3, "18+": 5}
+    text = "month,age,cases\n" + "".join(f"2024-01,{age},{n}\n" for age, n in bands.items())
+    assert '--where "age!=0-17"' in refusal(text)
+    assert series(read(text, where="age!=0-17")) == {"All": [8]}
+
+
+def test_age_bands_may_change_over_time(read):
+    text = "month,age,cases\n2024-01,0-4,1\n2024-01,5-17,2\n2024-02,0-17,4\n"
+    assert series(read(text)) == {"All": [3, 4]}
+
+
+def test_discarded_cases_are_pointed_out(read):
+    text = "onset,age,status\n2024-01-01,4,Confirmed\n2024-01-02,9,Discarded\n"
+    assert '--where "status!=Discarded"' in said(read(text))
+
+
+def test_a_placeholder_is_no_correction(read):
+    assert series(read(table({"A": [50, -999, 40, -3]}))) == {"A": [50, None, 40, -3]}
+
+
+@pytest.mark.parametrize("mistyped", [["2042-02-01"], ["2042-02-01", "2042-02-02"]])
+def test_mistyped_years_in_a_row_of_many_places(read, refusal, mistyped):
+    dates = [*(f"2024-01-{day:02}" for day in range(1, 32)), *mistyped]
+    text = "date,A,B\n" + "".join(f"{date},3,4\n" for date in dates)
+    assert "--last 2024-01-31" in refusal(text)
+    assert read(text, last="2024-01-31").n_periods == 31
+
+
+def test_a_covariate_keeps_its_first_published_value(read):
+    panel = read("""
+        date,as_of,cases,rain
+        2024-01-07,2024-01-17,6,9.5
+        2024-01-14,2024-01-17,3,2.5
+        2024-01-07,2024-01-10,4,1.5
+    """)
+    assert series(panel) == {"All": [6, 3]}
+    assert panel.covariates["rain"].tolist() == [[1.5, 2.5]]
+
+
+def test_the_second_running_total_is_spread_back_to_the_first(read):
+    totals = {"A": [10, None, None, 16, 17], "B": [None, 5, None, 9, 9], "C": [0, 1, 2, 3, 4]}
+    panel = read(table(totals, step=1), cumulative=True)
+    assert series(repaired(panel)) == {
+        "A": [None, 2, 2, 2, 1],
+        "B": [None, None, 2, 2, 0],
+        "C": [0, 1, 1, 1, 1],
+    }
+    assert series(repaired(panel.until(2)))["A"] == [None] * 3
+
+
+@pytest.mark.parametrize(
+    ("values", "options"),
+    [
+        ({"A": [1, 2, 3, 4, 5]}, {}),
+        ({"A": [1, None, 3, 1, 2]}, {}),
+        ({"Marib": [4, 1, None], "Maarib": [None, None, 2]}, {}),
+        ({"A": [90, 80, 85, None, 70, 75]}, {"absent": "zero"}),
+        ({"A": [4, 1]}, {"rename": "X=Y", "exclude": "2020-01..2020-02"}),
+    ],
+)
+def test_a_warning_states_its_fact_before_any_option(read, values, options):
+    warnings = [note.message for note in read(table(values), **options).notes if note.warning]
+    assert warnings
+    assert not any("--" in warning.partition(". To ")[0] for warning in warnings)

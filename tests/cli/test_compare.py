@@ -8,6 +8,7 @@ import pytest
 import epivane
 from epivane.cli.app import main
 from epivane.outputs.comparison import model_charts
+from epivane.outputs.comparison.report import Report, Section, Table
 from tests.evaluation.toys import Mean
 from tests.panels import make_panel, seasonal_counts
 
@@ -71,6 +72,14 @@ def test_users_text_stays_text(folder):
     assert "<b>x" not in page
     assert "&lt;/script&gt;&lt;b&gt;x" in page
     assert "'=1+1" in pl.read_csv(folder / "predictions.csv")["location"]
+
+
+def test_a_page_sets_only_each_rows_lowest_in_bold(tmp_path):
+    frame = pl.DataFrame({"a": [2.0, 2.0, None], "b": [3.0, 1.0, 4.0]})
+    table = Table(frame, formats=dict.fromkeys("ab", "{:.1f}"), lowest="row")
+    Report(subject="", title="", lead=[], sections=[Section("", [table])]).write(tmp_path, "none")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert re.findall(r"<b>([\d.]+)</b></td>", page) == ["2.0", "1.0", "4.0"]
 
 
 def test_labels_and_their_settings_repeat_from_the_run_file(cases, tmp_path, capsys):

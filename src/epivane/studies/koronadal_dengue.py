@@ -22,10 +22,12 @@ DEPARTURES = (
     "NDVI.",
     "The paper gives no split. Here the last 20% of the months are the test, and the search sees "
     "only the months before them, scoring its candidates on the last 12 of those.",
-    "Each network learns one month ahead and is fed its own forecasts for 3, 6 and 12.",
+    "Each network learns one month ahead and is fed its own forecasts for 3, 6 and 12. The "
+    "further horizons have fewer test months: in Koronadal, 12 months ahead rests on only 3.",
     "The untuned networks' settings are not given. Ours take the low end of each searched width, "
     "dropouts of 0.3 and a learning rate of 0.001. All train for at most 100 epochs, with a "
-    "patience of 20 on the last fifth of their training months, which spans a season.",
+    "patience of 20 on the last fifth of their training months, which spans a season. On so few "
+    "months the ranking depends on such choices, so it is weak evidence.",
 )
 BUDGET = (
     "Widths are a quarter of the paper's and take two values each (32 or 64 units, an embedding of "

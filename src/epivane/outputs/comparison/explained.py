@@ -30,7 +30,7 @@ _CHARTS = {
     "attention": (
         model_charts.attention,
         "attention",
-        "The periods of its window that the decoder looks at, for each horizon.",
+        "The periods of its window that the decoder looks at.",
     ),
 }
 _TABLES = {

@@ -55,7 +55,7 @@ def model_colour(labels: Sequence[str], field: str = "model", **more: Any) -> Sp
     colours = cycle((*PALETTE["auto" in labels : -1], *_MORE_COLOURS))
     used = [_FIXED_COLOURS.get(label) or next(colours) for label in labels]
     scale = {"domain": list(labels), "range": used}
-    return category(field, scale=scale, legend={"columns": 7}) | more
+    return category(field, scale=scale, legend={"columns": 9}) | more
 
 
 def layer(mark: str, encoding: Spec, **style: Any) -> Spec:

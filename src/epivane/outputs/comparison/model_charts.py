@@ -53,7 +53,7 @@ def loss(table: pl.DataFrame, title: str) -> Chart:
             "value",
             "Loss",
             scale={"type": "log", "nice": False},
-            axis={"tickCount": 4, "format": "~g"},
+            axis={"tickCount": 10, "format": "~g", "labelOverlap": True, "grid": False},
         ),
         "color": category("variable", scale=kinds),
         "detail": {"field": "restart"},
@@ -89,6 +89,9 @@ def attention(table: pl.DataFrame, title: str) -> Chart:
         },
         "color": number("weight", "Mean weight", scale={"scheme": "blues", "zero": True}),
     }
+    if frame["horizon"].n_unique() == 1:
+        bars = {"x": encoding["x"], "y": marks.counts("weight", "Mean weight")}
+        return marks.single(frame, title, [layer("bar", bars)], height=160)
     height = min(260, 36 * frame["horizon"].n_unique())
     return marks.single(frame, title, [layer("rect", encoding)], height=height)
 
@@ -105,7 +108,7 @@ def tuning(trials: pl.DataFrame, metric: str, title: str = "The search's progres
         "score",
         f"Validation {metric}",
         scale={"type": "log", "nice": False, "padding": 8},
-        axis={"tickCount": 5, "format": "~g"},
+        axis={"tickCount": 10, "format": "~g", "labelOverlap": True},
     )
     key = {"domain": ["a trial", "best so far"], "range": [MUTED, BLUE]}
     best = {"y": y | {"field": "best_so_far"}, "color": {"datum": "best so far"}}

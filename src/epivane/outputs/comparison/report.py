@@ -28,14 +28,17 @@ class Figure:
     caption: str = ""
 
 
+class _Lowest(float):
+    """A number that a page sets in bold."""
+
+
 @dataclass(frozen=True)
-class _Bold:
+class _Emphasis:
     style: Any
-    values: set[float]
 
     def format(self, value: float) -> str:
         text: str = self.style.format(value)
-        return Markup("<b>{}</b>").format(text) if value in self.values else text
+        return Markup("<b>{}</b>").format(text) if isinstance(value, _Lowest) else text
 
 
 @dataclass(frozen=True)
@@ -52,15 +55,22 @@ class Table:
     lowest: Literal["row", "column"] | None = None
 
     @property
-    def page_formats(self) -> Mapping[str, Any]:
-        numbers = self.frame.select(name for name in self.frame.columns if name in self.formats)
-        if self.lowest is None or numbers.is_empty():
-            return self.formats
-        return {
-            column.name: _Bold(self.formats[column.name], set(column.filter(column == least)) - {0})
-            for column in numbers
-            for least in [numbers.min_horizontal() if self.lowest == "row" else column.min()]
-        }
+    def schema(self) -> pl.Schema:
+        """With `iter_rows`, what a page's table needs of a frame."""
+        return self.frame.schema
+
+    def iter_rows(self) -> Iterator[tuple[Any, ...]]:
+        columns = self.frame.to_dict(as_series=False)
+        numbers = self.frame.select(name for name in columns if name in self.formats)
+        for column in numbers if self.lowest else ():
+            least = numbers.min_horizontal() if self.lowest == "row" else column.min()
+            for row in ((column == least) & (column != 0)).arg_true():
+                columns[column.name][row] = _Lowest(column[row])
+        return zip(*columns.values(), strict=True)
+
+    @property
+    def page_formats(self) -> dict[str, _Emphasis]:
+        return {name: _Emphasis(style) for name, style in self.formats.items()}
 
     @property
     def headings(self) -> dict[str, str]:

@@ -29,6 +29,12 @@ def test_a_pivot_table_with_merged_groups_and_subtotals(read):
     assert series(read(PIVOT, level="total")) == {"All": [9, 6]}
 
 
+def test_a_subtotal_is_told_from_a_name_that_starts_with_total(read):
+    rows = {"S,Bo": [1, 0], "S,Total Care": [5, 2], "S,Total S": [7, 3]}
+    panel = read(table(rows, header="region,facility,date,cases"))
+    assert parents(panel) == {"S": None, "Bo": "S", "Total Care": "S"}
+
+
 def test_where_finds_every_row_of_a_merged_cell(read):
     assert series(read(PIVOT, where="Region=South")) == {"Bo": [1, 2], "Pujehun": [3, 4]}
 

@@ -241,7 +241,7 @@ def _partial_end(panel: Panel) -> Iterator[Note]:
     It may be a run of zeros, where a form has formulas for the rest of the year.
     """
     values, period = panel.cube[:, 0], panel.calendar.period
-    count = max(int((values > 0).any(0)[::-1].argmax()), 1)
+    count = max(int((values[:, ::-1] > 0).any(0).argmax()), 1)
     recent = values[:, : panel.n_periods - count + 1][:, -8:]
     totals = recent[~np.isnan(recent).any(1)].sum(0)
     if len(totals) < 4:

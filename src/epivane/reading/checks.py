@@ -20,12 +20,12 @@ def point_out_lookalikes(panel: Panel, is_list: bool, log: Log) -> None:
     """In a table, spellings of one name take turns; places that report together are distinct."""
     active = panel.cube > 0 if is_list else ~np.isnan(panel.cube)
     places, targets = panel.locations, [target.name for target in panel.targets]
-    for a, b in _lookalikes([place.name for place in places], active.any(1), is_list):
+    for a, b in _lookalikes([place.name for place in places], active.max(1), is_list):
         if places[a].parent == places[b].parent:
             log.append(
                 Note("names", _advice(places[a].name, places[b].name), places[a].id, warning=True)
             )
-    for a, b in _lookalikes(targets, active.any(0), is_list):
+    for a, b in _lookalikes(targets, active.max(0), is_list):
         if not any(targets[at].endswith(" deaths") for at in (a, b)):
             log.append(
                 Note("names", _advice(targets[a], targets[b]), target=targets[a], warning=True)

@@ -101,7 +101,7 @@ def one_a_row(layout: Layout) -> Measure:
 def is_fractional(values: Floats) -> bool:
     sample = values[:: max(1, len(values) // 1000)]
     sample = sample[sample > 0]
-    return 2 * np.count_nonzero(sample % 1) > len(sample)
+    return bool(2 * np.count_nonzero(sample % 1) > len(sample))
 
 
 def _has_zeros(table: Table, column: str) -> bool:

@@ -172,7 +172,7 @@ def span_of(found: Stamp, order: str, system: WeekSystem) -> Span | None:
     if found.kind == "range":
         return dt.date.fromordinal(numbers[0]), dt.date.fromordinal(numbers[1])
     day = slashed_date(numbers, order) if found.kind == "slashed" else dt.date(*numbers)
-    return day and (day, day)
+    return None if day is None else (day, day)
 
 
 def _is(found: Stamp | None, *kinds: str) -> bool:

@@ -95,7 +95,7 @@ def _counting(panel: Panel, places: Sequence[Place], depth: int) -> Bools:
     """By location and target, whether it counts: not if a row that contains it has the target."""
     own = {tuple(map(folded, place.path)): row for row, place in enumerate(places)}
     ids = {location.id: row for row, location in enumerate(panel.locations)}
-    reports = ~np.isnan(panel.cube).all(2)
+    reports = np.asarray(~np.isnan(panel.cube).all(2))
     counts = np.ones_like(reports)
     for path, row in own.items():
         wider = [own.get(path[:length]) for length in range(depth, len(path))]

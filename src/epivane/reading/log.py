@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from epivane.core.panel import Note
 
 _EXAMPLES = 3
@@ -31,5 +33,5 @@ def quoted(names: Sequence[str], limit: int = 8) -> str:
     return some([f"'{name[:60]}'" for name in names], limit)
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: int | np.integer, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

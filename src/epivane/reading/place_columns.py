@@ -105,7 +105,8 @@ def _nested(table: Table, columns: list[str]) -> tuple[list[str], list[str]]:
         return columns, []
     levels: list[str] = []
     synonyms: list[str] = []
-    joint, places = np.zeros(len(table), dtype=np.int64), 0
+    joint: Ints = np.zeros(len(table), dtype=np.int64)
+    places = 0
     for column in sorted(columns, key=lambda column: _narrowness(table, column)):
         if places > 1 and mentions(column, COUNTRIES):
             continue  # No place contains countries: this is one of birth or of infection.

@@ -104,18 +104,24 @@ def _level(table: Table, columns: PlaceColumns, column: str, log: Log) -> Labels
     """A level's names, with '' where a row has none or is the total of the level above."""
     texts, codes = table.labels(column)
     pairs = zip(texts, blank_names(texts), strict=True)
+    groups = by_fold(name for level in columns.levels[:-1] for name in table.labels(level).texts)
     if column == columns.levels[0]:
-        # `South Total` is the row of the South itself, if there are narrower levels.
-        groups = by_fold(texts) if columns.levels[1:] else {}
-        names = ["" if blank and text != "NA" else _group_of(text, groups) for text, blank in pairs]
+        names = [
+            "" if blank and text != "NA" else _group_of(text, groups) or text
+            for text, blank in pairs
+        ]
     else:
-        names = ["" if blank or is_total(text) else text for text, blank in pairs]
+        names = [
+            "" if blank or is_total(text) or _group_of(text, groups) else text
+            for text, blank in pairs
+        ]
     labels = Labels(names, codes)
     return labels if column == columns.levels[-1] else merge_spellings(labels, log)
 
 
-def _group_of(name: str, groups: dict[str, str]) -> str:
-    return groups.get(folded(totalled(name) or "")) or name if groups else name
+def _group_of(name: str, groups: dict[str, str]) -> str | None:
+    """`South Total` is the row of the South itself, if that is a wider place."""
+    return groups.get(folded(totalled(name) or "")) if groups else None
 
 
 def _path(names: list[str]) -> tuple[str, ...]:

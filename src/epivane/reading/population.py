@@ -45,7 +45,8 @@ def read_census(table: Table, options: Options, log: Log) -> Census:
     values = np.full((len(placed.places), len(years)), np.nan)
     for column, year in columns.items():
         numbers = read_numbers(table, column, "counts", options.decimal, log).values
-        rows, keys = np.arange(len(table)), combined(placed.codes, row_years)
+        rows: Ints = np.arange(len(table))
+        keys = combined(placed.codes, row_years)
         if grouping := group_rows(table, keys, spare, {column: numbers}, False, options, log):
             rows, numbers = grouping.rows, grouping.reduce(numbers, "count")
         at = np.searchsorted(years, year if len(columns) > 1 else row_years[rows])

@@ -108,7 +108,8 @@ def _adds_up(labels: Labels, groups: Ints, values: Floats) -> Bools:
     is_largest = labels.codes == np.bincount(labels.codes, values).argmax()
     whole, own = np.bincount(groups, values), np.bincount(groups, values * is_largest)
     agrees = (np.abs(whole - 2 * own) <= 0.02 * whole)[whole > 0]
-    return is_largest & (len(labels.texts) > 2 and len(agrees) > 1 and agrees.mean() > 0.9)
+    is_sum = len(labels.texts) > 2 and len(agrees) > 1 and agrees.mean() > 0.9
+    return np.asarray(is_largest & is_sum)
 
 
 def _refuse_nested_ages(table: Table, column: str, groups: Ints, keep: Bools) -> None:

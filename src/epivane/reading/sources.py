@@ -35,7 +35,7 @@ def public_source(source: Source) -> PublicSource | None:
 
 
 def load(source: Source, options: Options, log: Log) -> list[Table]:
-    tables = []
+    tables: list[Table] = []
     for item in each(source):
         if isinstance(item, str | os.PathLike):
             for name, path in _files(item, options, log).items():

@@ -107,7 +107,8 @@ def is_blank(text: str) -> bool:
 
 def combined(*codes: Ints) -> Ints:
     """One code for each row, equal where all the given codes are. It sorts as they do."""
-    joint, span = np.zeros(len(codes[0]), dtype=np.int32), 1
+    joint: Ints = np.zeros(len(codes[0]), dtype=np.int32)
+    span = 1
     for column in codes:
         low, size = column.min(), int(column.max()) - int(column.min()) + 1
         if span * size > 2**62:

@@ -167,7 +167,7 @@ def _given(table: Table, columns: list[str], version: str | None) -> TimeColumns
     if len(columns) == 1:
         return TimeColumns(columns[0], version=None if version == columns[0] else version)
     if len(columns) == 2 and not parts and _holds_periods(table, columns[0]):
-        return TimeColumns(*columns[:1], until=columns[1], version=version)
+        return TimeColumns(columns[0], until=columns[1], version=version)
     raise SettingError(
         f"{table.name}: it is not clear which of {quoted(columns)} is the year, the month or the "
         'week. Name them with --rename, such as --rename "A=year" --rename "B=week".'

@@ -36,7 +36,7 @@ def _sections(values: Floats) -> Iterator[tuple[int, int]]:
         parts = values[head + 1 : ends[head] + 1]
         varies = len(set(values[head])) > 2
         if varies and parts.any(1).sum() > 1 and (parts.sum(0) == values[head]).all():
-            yield head, ends[head] + 1
+            yield int(head), int(ends[head]) + 1
 
 
 def with_totals_marked(panel: Panel, log: Log) -> Panel:

@@ -70,7 +70,8 @@ _PLACES = COUNTRIES | _set(
     "orgunit ou adm admin subregion subcounty lga lugar ubicacion localidad localidade local "
     "estado uf provincia departamento distrito municipio ciudad cidade comuna canton regiao zona "
     "bairro barrio entidad lieu localite ville commune departement etat wilaya aire "
-    "dep depto prov municip microregion microrregiao mesoregion mesorregiao bundesland landkreis kreis"
+    "dep depto prov municip microregion microrregiao mesoregion mesorregiao bundesland landkreis "
+    "kreis"
 )
 _IDENTIFIERS = _set(
     "id uid uuid code codigo cod pcode fips iso ibge insee geocode index idx serial lat latitude "
@@ -177,7 +178,10 @@ def totalled(label: str) -> str | None:
 
 
 def is_total(label: str) -> bool:
-    return folded(label) in TOTALS or totalled(label) is not None
+    """`Total general` and `District total` are, but `Total Care Clinic` is a name."""
+    if (whole := totalled(label)) is None:
+        return folded(label) in TOTALS
+    return set(words(whole)) <= TOTALS | _PLACES | _FILLER | _set("grand general geral")
 
 
 def is_ruled_out(label: str) -> bool:

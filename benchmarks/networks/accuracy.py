@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 import epivane
-from benchmarks.networks import processes
+from benchmarks import processes
 from benchmarks.tasks import SCORES, Task, score
 from epivane.core.arrays import interpolate
 from epivane.core.model import Prediction, settle

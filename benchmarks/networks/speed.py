@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 import epivane
-from benchmarks.networks import processes
+from benchmarks import processes
 from benchmarks.tasks import load_tasks
 from epivane.core.arrays import interpolate
 

@@ -20,7 +20,7 @@ _BATCH = 100
 
 @dataclass(frozen=True, kw_only=True)
 class Chronos(Model):
-    """Chronos-2, a general foundation model. It needs `pip install "epivane[chronos]"`."""
+    """Chronos-2, a general foundation model. It needs `pip install ".[chronos]"` in a clone."""
 
     name = "chronos"
     # Its training data is not all published, so the month of its release stands in.
@@ -86,7 +86,7 @@ def _pipeline(checkpoint: str) -> Any:
         import transformers
         from chronos import BaseChronosPipeline
     except ImportError as error:
-        raise ModelError('chronos is an extra: pip install "epivane[chronos]".') from error
+        raise ModelError('chronos is an extra: in the clone, run pip install ".[chronos]"') from error
     transformers.logging.disable_progress_bar()
     try:
         pipeline = BaseChronosPipeline.from_pretrained(checkpoint)

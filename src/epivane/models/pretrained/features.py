@@ -120,7 +120,7 @@ def _setting(windows: Windows, level: Floats, roughness: Floats) -> list[Floats]
         windows.crowd,
         (windows.doubt != UNKNOWN).astype(np.float32),
         8 * np.maximum(windows.doubt, 0),
-        *_time_of_year(windows.phase),
+        *_holidays(windows.phase),
     ]
 
 
@@ -128,13 +128,13 @@ def _target_date(windows: Windows, horizons: Ints) -> list[Floats]:
     period = windows.period
     steps = np.minimum(horizons, LONGEST_HORIZON[period]).astype(np.float32)
     phase = windows.phase[:, None] + (horizons / period.per_year).astype(np.float32)
-    return [np.log(steps) - 1.5, 2 / steps, np.tanh(steps / 12), *_time_of_year(phase)]
+    return [np.log(steps) - 1.5, 2 / steps, np.tanh(steps / 12), *_holidays(phase)]
 
 
-def _time_of_year(phase: Floats) -> list[Floats]:
+def _holidays(phase: Floats) -> list[Floats]:
+    """Nearness to the year's end. The date itself is withheld: it lets a network recite epidemics."""
     days = ((phase - _CHRISTMAS + 0.5) % 1 - 0.5) * 366
-    holidays = [np.exp(-(((days - centre) / 5) ** 2)) for centre in (-5, 2, 9, 16)]
-    return [np.sin(2 * np.pi * phase), np.cos(2 * np.pi * phase), *holidays]
+    return [np.exp(-(((days - centre) / 5) ** 2)) for centre in (-5, 2, 9, 16)]
 
 
 def _joined(parts: list[Floats], shape: tuple[int, ...]) -> Floats:

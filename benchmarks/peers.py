@@ -1,4 +1,4 @@
-"""Keras and NeuralForecast at work. This file runs in their environment, without epivane.
+"""The peer libraries at work. This file runs in their environment, without epivane.
 
 Usage: `python peers.py FUNCTION JOB ANSWER`, where the last two are files of pickled data.
 """
@@ -101,6 +101,86 @@ def neuralforecast_grids(job: dict) -> tuple[list, float]:
         quantiles = answer.iloc[:, -len(job["levels"]) :].to_numpy()
         grids.append(np.sort(quantiles).reshape(len(logs), horizon, -1))
     return grids, time.process_time() - started
+
+
+def one_forecast(job: dict) -> tuple[None, float]:
+    """The seconds on the clock that one forecast of these logs takes, once the library is warm."""
+    logs, horizon = job["logs"], job["horizon"]
+    if job["model"] == "Chronos-2":
+        from chronos import Chronos2Pipeline
+
+        pipeline = Chronos2Pipeline.from_pretrained("amazon/chronos-2", device_map="cpu")
+
+        def work(rows: np.ndarray) -> None:
+            pipeline.predict_quantiles(rows[:, None].astype(np.float32), horizon)
+    else:
+        from statsforecast import StatsForecast
+        from statsforecast.models import AutoARIMA
+
+        def work(rows: np.ndarray) -> None:
+            whole = _frame(
+                np.pad(rows, ((0, 0), (0, horizon))), _two_waves(rows.shape[1] + horizon)
+            )
+            past, ahead = whole[whole.ds < rows.shape[1]], whole[whole.ds >= rows.shape[1]]
+            engine = StatsForecast([AutoARIMA()], freq=1, n_jobs=-1)
+            engine.forecast(horizon, past, ahead.drop(columns="y"), level=[50, 95])
+
+    work(logs[:1])
+    started = time.perf_counter()
+    work(logs)
+    return None, time.perf_counter() - started
+
+
+def rolling(job: dict) -> tuple[np.ndarray, float]:
+    """Quantiles (series, origin, horizon, level) of a rolling test, and the seconds it took."""
+    logs, horizon, levels = job["logs"], job["horizon"], job["levels"]
+    frame = _frame(logs, _two_waves(logs.shape[1]))
+    windows = {"n_windows": job["origins"], "step_size": horizon, "refit": job["refit_every"]}
+    widths = [round(100 - 200 * level) for level in levels[: len(levels) // 2]]
+    if job["model"] == "lstm":
+        from neuralforecast import NeuralForecast
+
+        started = time.perf_counter()
+        model = _forecaster(job | {"scaler": "standard"}, horizon, 26, list(frame.columns[3:]))
+        table = NeuralForecast([model], freq=1).cross_validation(frame, **windows)
+    elif job["model"] == "xgboost":
+        from mlforecast import MLForecast
+        from mlforecast.utils import PredictionIntervals
+        from xgboost import XGBRegressor
+
+        def week_of_year(weeks):
+            return weeks % 52.18
+
+        started = time.perf_counter()
+        trees = XGBRegressor(learning_rate=0.1, max_depth=4)
+        engine = MLForecast([trees], 1, [*range(1, 9), 52], date_features=[week_of_year])
+        errors = PredictionIntervals(n_windows=8, h=horizon)
+        table = engine.cross_validation(
+            frame.iloc[:, :3],
+            h=horizon,
+            prediction_intervals=errors,
+            level=widths,
+            **windows,
+        )
+    else:
+        from statsforecast import StatsForecast
+        from statsforecast.models import AutoARIMA, AutoETS
+
+        started = time.perf_counter()
+        engine = StatsForecast(
+            [AutoARIMA() if job["model"] == "arima" else AutoETS()], 1, n_jobs=-1
+        )
+        table = engine.cross_validation(horizon, frame, level=widths, **windows)
+    seconds = time.perf_counter() - started
+    ordered = table.sort_values(["unique_id", "ds"]).drop(
+        columns=["unique_id", "ds", "cutoff", "y"]
+    )
+    return np.sort(ordered.to_numpy()).reshape(len(logs), job["origins"], horizon, -1), seconds
+
+
+def _two_waves(weeks: int) -> np.ndarray:
+    angles = 2 * np.pi * np.outer(np.arange(weeks), [1, 2]) / 52.18
+    return np.hstack([np.sin(angles), np.cos(angles)])
 
 
 def _forecaster(job: dict, horizon: int, window: int, calendar: list[str]):

@@ -1,0 +1,1 @@
+"""Every speed target, beside the peers in the same run."""

@@ -1,0 +1,122 @@
+from dataclasses import replace
+
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.stats import poisson
+
+import epivane
+from epivane.core.errors import ModelError
+from epivane.core.panel import Target
+from epivane.core.quantiles import LEVELS, MEDIAN
+from epivane.core.revisions import Revisions
+from epivane.models.pretrained.features import features
+from epivane.models.pretrained.network import forward
+from epivane.models.pretrained.nowcast import nowcast
+from epivane.models.pretrained.weights import SHIPPED, load_networks
+from epivane.models.pretrained.windows import History
+from tests.panels import make_panel, seasonal_counts
+
+
+def forecast(values, horizon=4, **panel):
+    return epivane.forecast(make_panel(values, **panel), horizon, "pretrained")
+
+
+def inputs_at(panel, origin):
+    windows = History.of(panel.values, panel.calendar).windows(np.arange(3), np.full(3, origin))
+    return features(windows, np.tile([1, 4, 30, 60], (3, 1)))
+
+
+def test_the_weights_are_small_enough_to_ship():
+    assert SHIPPED.stat().st_size < 15e6
+
+
+@pytest.mark.parametrize("period", ["day", "week", "month"])
+def test_training_inputs_hold_nothing_after_their_origin(period):
+    values = seasonal_counts(periods=200)
+    values[1, 95:103] = np.nan
+    panel = make_panel(values, period)
+    whole, cut = inputs_at(panel, 100), inputs_at(panel.until(100), 100)
+    assert_array_equal(whole.past, cut.past)
+    assert_array_equal(whole.ahead, cut.ahead)
+
+
+def test_numpy_and_jax_run_the_same_network():
+    inputs, network = inputs_at(make_panel(seasonal_counts()), 150), load_networks(SHIPPED)[0]
+    in_jax = forward(network, jnp.asarray(inputs.past), jnp.asarray(inputs.ahead), jnp)
+    assert_allclose(forward(network, inputs.past, inputs.ahead), in_jax, atol=1e-3)
+
+
+@pytest.mark.parametrize("mean", [0.2, 3, 40])
+def test_steady_counts_get_poisson_quantiles(mean):
+    grid = forecast(np.random.default_rng(0).poisson(mean, (30, 400))).grid[:, 0]
+    central = slice(2, -2)
+    assert_allclose(
+        np.median(grid, 0)[central], poisson.ppf(LEVELS, mean)[central], atol=1, rtol=0.08
+    )
+
+
+def test_a_yearly_wave_is_followed_for_120_weeks():
+    truth = seasonal_counts(series=5, periods=520 + 120, level=300)
+    result = forecast(truth[:, :520], 120)
+    assert np.abs(np.log(result.point / truth[:, 520:])).mean() < 0.25
+    assert result.grid.max() < 10 * truth.max()
+
+
+def test_days_keep_their_weekly_pattern():
+    week = [900, 700, 650, 600, 550, 0, 0]
+    counts = np.random.default_rng(0).poisson(np.tile(week, 20))
+    assert_allclose(forecast(counts, 7, period="day").point[0], week, rtol=0.15, atol=3)
+
+
+def test_an_outbreak_after_quiet_years_is_expected_to_go_on():
+    quiet = np.random.default_rng(0).poisson(0.5, 260)
+    result = forecast(np.append(quiet, [3, 6, 10, 19, 33, 62, 105, 190]))
+    assert (result.point[0, :2] > 190).all()
+
+
+def test_a_rate_is_forecast_alike_in_any_unit():
+    panel = replace(make_panel(seasonal_counts() / 7), targets=(Target("rate", "rate"),))
+    small = epivane.forecast(panel.with_values(panel.values / 1000), 4, "pretrained")
+    assert_allclose(small.grid * 1000, epivane.forecast(panel, 4, "pretrained").grid, rtol=1e-3)
+
+
+def test_one_low_last_value_is_not_taken_for_a_collapse():
+    values = np.random.default_rng(0).poisson(500, (8, 150)).astype(float)
+    values[:, -1] *= 0.7
+    assert (forecast(values).point > 420).all()
+
+
+def test_incomplete_periods_are_forecast_from_the_last_complete_one():
+    values = seasonal_counts()
+    blanked = np.hstack([values, np.full((3, 2), np.nan)])
+    assert_array_equal(forecast(blanked, 4).grid, forecast(values, 6).grid[:, 2:])
+
+
+def published_at(share, values):
+    """A panel whose newest week was always first published at a share of its final value."""
+    panel, weeks = make_panel(values), np.arange(values.shape[1] - 9, values.shape[1])
+    series, period = (each.ravel() for each in np.meshgrid(np.arange(len(values)), weeks[:-1]))
+    previous = np.round(share * values[series, period])
+    revisions = Revisions(
+        panel.dates[weeks], weeks, series, period, panel.dates[period + 1], previous
+    )
+    latest = np.hstack([values[:, :-1], np.round(share * values[:, -1:])])
+    return replace(panel, values=latest, revisions=revisions)
+
+
+def test_past_revisions_correct_the_latest_week():
+    values = seasonal_counts(level=800)
+    revised = published_at(0.6, values)
+    assert_allclose(nowcast(revised).factors, [[1, 1, 1 / 0.6]] * 3, rtol=0.01)
+    corrected = epivane.forecast(revised, 4, "pretrained").grid[..., MEDIAN]
+    assert_allclose(corrected, forecast(values).point, rtol=0.06)
+
+
+def test_a_file_that_is_not_weights_is_refused(tmp_path):
+    (tmp_path / "notes.txt").write_text("not weights")
+    with pytest.raises(ModelError, match="Cannot read the weights"):
+        epivane.forecast(
+            make_panel([1, 2]), 1, epivane.model("auto", weights=str(tmp_path / "notes.txt"))
+        )

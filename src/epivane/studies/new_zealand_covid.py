@@ -27,8 +27,8 @@ DEPARTURES = (
     "The LSTM is rebuilt in JAX and starts from other random weights, so it cannot match to the "
     "digit.",
     "A negative forecast counts as zero.",
-    "The data is JHU's final archive, and the authors' copy is not available. Where a country's "
-    "scores differ widely from the paper's, JHU's revisions are the likely cause.",
+    "The data is JHU's final archive, and the authors' copy is not available. JHU's revisions "
+    "may be why some countries' scores differ widely from the paper's.",
     "The paper names neither the data nor the baseline of its Table 6. Here they are the first "
     f"country's {WINDOW_OF_TABLE_6} and the flat forecast.",
 )

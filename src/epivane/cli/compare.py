@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
@@ -88,7 +88,7 @@ def compare(
     """
     data, run, test = data or DataOptions(), run or RunOptions(), test or TestOptions()
     models = _chosen(run)
-    design = asdict(test) | {"weights": _numbers(test.weights)}
+    design: dict[str, Any] = asdict(test) | {"weights": _numbers(test.weights)}
     result = epivane.compare(
         data.read(files or []),
         models,

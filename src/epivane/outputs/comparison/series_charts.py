@@ -76,7 +76,6 @@ def rivals(
         "domain": ["observed", *labels],
         "range": [INK, *colour["scale"]["range"]],
     }
-    colour["legend"]["values"] = ["observed", *(name for name in labels if name in lines["model"])]
     encoding = {
         "x": date(),
         "y": counts("value", zero=False),

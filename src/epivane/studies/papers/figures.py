@@ -19,7 +19,8 @@ def rivals(
     made = _panelled(matching(results.predictions, *filters, **where), panel)
     if made.is_empty():
         return []
-    chart = series_charts.rivals(_observed(made), made, title, results.models)
+    labels = made["model"].unique(maintain_order=True).to_list()
+    chart = series_charts.rivals(_observed(made), made, title, labels)
     return [Figure(name, chart, "A line breaks off above twice the highest observation.")]
 
 

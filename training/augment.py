@@ -38,7 +38,7 @@ def vary(rng: Generator, epidemic: Epidemic) -> Epidemic:
 def drifted(rng: Generator, epidemic: Epidemic) -> Epidemic:
     """With a reported share that wanders, so that no two draws of one wave are alike."""
     places, periods = epidemic.values.shape
-    memory = log_uniform(rng, 60, 700) / epidemic.calendar.period.days
+    memory = float(log_uniform(rng, 60, 700)) / epidemic.calendar.period.days
     walks = gaussian_filter1d(drift(rng, (places + 1, periods), memory), memory / 8 + 0.5)
     factors = np.exp(rng.uniform(0, 0.5) * walks[:1] + rng.uniform(0, 0.35) * walks[1:])
     return replace(epidemic, values=_scaled(rng, epidemic.values, factors, epidemic.is_rate))
@@ -118,7 +118,7 @@ def as_days(rng: Generator, epidemic: Epidemic) -> Epidemic:
     values = epidemic.values[:, first : None if is_daily else first + 120]
     smooth = gaussian_filter1d(np.nan_to_num(interpolate(values)), 3.5 if is_daily else 0.9)
     speed = log_uniform(rng, 0.9, 2.0) if is_daily else log_uniform(rng, 0.8, 1.6) / 7
-    times = np.arange(0, values.shape[1] - 1, speed)
+    times = np.arange(0, values.shape[1] - 1, float(speed))
     logs = np.array([np.interp(times, np.arange(len(row)), np.log(row + 0.05)) for row in smooth])
     if not is_daily:
         logs = gaussian_filter1d(logs, 2.5)

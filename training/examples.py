@@ -1,6 +1,7 @@
 """Drawing examples from real and simulated epidemics."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from hashlib import sha256
 
@@ -135,7 +136,7 @@ def _epidemics(rng: Generator, corpus: list[Epidemic], way: str, count: int) -> 
         ]
         return corpus[rng.choice(len(corpus), p=alike / alike.sum())]
 
-    convert = {
+    ways: dict[str, Callable[[Epidemic], Epidemic]] = {
         "real": lambda epidemic: epidemic,
         "drifted": lambda epidemic: augment.drifted(rng, epidemic),
         "dormant": lambda epidemic: augment.dormant(rng, epidemic),
@@ -143,8 +144,8 @@ def _epidemics(rng: Generator, corpus: list[Epidemic], way: str, count: int) -> 
         "as_months": lambda epidemic: augment.as_months(augment.drifted(rng, epidemic)),
         "as_weeks": lambda epidemic: augment.as_weeks(rng, epidemic),
         "as_days": lambda epidemic: augment.as_days(rng, epidemic),
-    }[way]
-    return [convert(augment.vary(rng, epidemic)) for epidemic in chosen]
+    }
+    return [ways[way](augment.vary(rng, epidemic)) for epidemic in chosen]
 
 
 def source_chances(corpus: list[Epidemic]) -> Floats:

@@ -4,6 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from epivane.api.comparing import compare as compare
+    from epivane.api.forecasting import forecast as forecast
+    from epivane.api.modelling import model as model
+    from epivane.api.outlook import outlook as outlook
+    from epivane.api.reading import fetch as fetch
+    from epivane.api.reading import read as read
+    from epivane.api.storing import load as load
+    from epivane.api.storing import save as save
+    from epivane.api.tuning import tune as tune
     from epivane.core.errors import EpivaneError as EpivaneError
     from epivane.core.forecast import Forecast as Forecast
     from epivane.core.local import LocalModel as LocalModel

@@ -67,7 +67,8 @@ def command(tmp_path):
 def finish(process, timeout=240):
     message = process.communicate(timeout=timeout)[1]
     lines = message.splitlines(keepends=True)
-    return process.returncode, "".join(line for line in lines if not line.startswith("Warning:"))
+    # Warnings about the forecast, and Dask's own about the worker that it lost, are expected.
+    return process.returncode, "".join(line for line in lines if "warning" not in line.lower())
 
 
 def processes(folder):

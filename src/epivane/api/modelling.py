@@ -87,11 +87,15 @@ def _unwrapped(chosen: Model) -> list[Model]:
     return [chosen, *_members(chosen)] if chosen.name == "prepared" else [chosen]
 
 
+def _held(chosen: Model) -> dict[str, Any]:
+    """The settings that hold a member, or a tuple of them."""
+    declared = settings_of(type(chosen)).values()
+    return {each.name: getattr(chosen, each.name) for each in declared if holds_models(each)}
+
+
 def _members(chosen: Model) -> Iterator[Model]:
-    for name, declared in settings_of(type(chosen)).items():
-        if holds_models(declared):
-            held = getattr(chosen, name)
-            yield from held if isinstance(held, tuple) else [held]
+    for held in _held(chosen).values():
+        yield from held if isinstance(held, tuple) else [held]
 
 
 def _tree(chosen: Model) -> Iterator[Model]:
@@ -106,5 +110,5 @@ def _changed(chosen: Any, name: str, settings: Mapping[str, Any]) -> Any:
         return tuple(_changed(member, name, settings) for member in chosen)
     if chosen.name == name:
         return registry.create(chosen, **settings)
-    holders = [key for key, declared in settings_of(type(chosen)).items() if holds_models(declared)]
-    return replace(chosen, **{k: _changed(getattr(chosen, k), name, settings) for k in holders})
+    held = _held(chosen).items()
+    return replace(chosen, **{key: _changed(members, name, settings) for key, members in held})

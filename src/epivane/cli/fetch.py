@@ -22,6 +22,6 @@ def fetch(source: str | None = None, /, *, out: Path | None = None) -> None:
         width = max(map(len, SOURCES))
         lines = [f"{name:{width}}  {public.description}" for name, public in SOURCES.items()]
     else:
-        lines = epivane.fetch(source, out)
+        lines = [str(path) for path in epivane.fetch(source, out)]
     for line in lines:
         console.out.print(console.printable(line), soft_wrap=True)

@@ -32,7 +32,7 @@ def show(bulletin: Bulletin, folder: Path, submission: Submission | None) -> Non
         _say(trust.alert_sentence(bulletin))
     _say(trust.previous_sentence(bulletin))
     notes = submission.notes if submission else []
-    about_data = trust.data_warnings(bulletin)
+    about_data = trust.data_warnings(bulletin, with_advice=True)
     if len(about_data) > _WARNINGS + 1:
         about_data[_WARNINGS:] = [f"The cleaning table has {len(about_data) - _WARNINGS} more."]
     for warning in (*trust.cautions(bulletin), *about_data, *notes):

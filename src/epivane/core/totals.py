@@ -23,12 +23,12 @@ def totals_and_parts(panel: Panel) -> dict[int, Ints]:
         if place.parent in positions and place.parent != place.id:
             children[positions[place.parent]].append(index)
     counts = [index for index, target in enumerate(panel.targets) if target.kind == "count"]
-    reporting = ~np.isnan(panel.values[:, -_RECENT:]).all(1)
+    reports = (~np.isnan(panel.values[:, -_RECENT:])).sum(1)
     recent, parts = np.nan_to_num(panel.values[:, -_RECENT:]), {}
     for parent, target in product(children, counts):
         total, *rows = np.array([parent, *children[parent]]) * len(panel.targets) + target
         if np.abs(recent[rows].sum(0) - recent[total]).sum() < _TOLERANCE * recent[total].sum():
-            parts[int(total)] = [row for row in rows if reporting[row]]
+            parts[int(total)] = [row for row in rows if reports[row]]
 
     def leaves(row: int) -> list[int]:
         return [leaf for part in parts[row] for leaf in leaves(part)] if row in parts else [row]

@@ -61,7 +61,7 @@ def run_tasks(
         return
     size = -(-len(tasks) // _MOST_MESSAGES)
     batches = [tasks[start : start + size] for start in range(0, len(tasks), size)]
-    lost = (BrokenExecutor, *(cluster_failures() if isinstance(jobs, str) else ()))
+    lost = cluster_failures() if isinstance(jobs, str) else (BrokenExecutor,)
     executor = _executor(jobs)
     futures: list[Future[list[R]]] = []
     try:

@@ -86,7 +86,7 @@ def _pipeline(checkpoint: str) -> Any:
         import transformers
         from chronos import BaseChronosPipeline
     except ImportError as error:
-        raise ModelError('chronos is an extra: in the clone, run pip install ".[chronos]"') from error
+        raise ModelError('chronos is an extra. In a clone: pip install ".[chronos]"') from error
     transformers.logging.disable_progress_bar()
     try:
         pipeline = BaseChronosPipeline.from_pretrained(checkpoint)

@@ -124,7 +124,7 @@ class Auto(Pretrained):
 def _representative(values: Floats) -> Ints:
     """Locations from the smallest to the largest, of those that have had cases."""
     sizes = np.nan_to_num(mean_observed(values))
-    ranked = np.argsort(sizes, kind="stable")[-max(np.count_nonzero(sizes), 1) :]
+    ranked = np.argsort(sizes, kind="stable")[-max(int(np.count_nonzero(sizes)), 1) :]
     return np.unique(ranked[np.linspace(0, len(ranked) - 1, _LOCATIONS).round().astype(int)])
 
 
@@ -138,7 +138,8 @@ def _regressors(
     protocol = Protocol(logs.shape[2], tuple(origins.tolist()), refit_every=None)
     seasonal = replay(Seasonal(), replace(alone, revisions=None), protocol).point
     pulls = [np.log1p(other * factor) - logs[..., MEDIAN] for other in (latest, seasonal)]
-    return np.nan_to_num(np.stack([*pulls, np.full_like(pulls[0], 0.5)], -1))
+    bias = np.full_like(pulls[0], 0.5)
+    return np.asarray(np.nan_to_num(np.stack([*pulls, bias], -1)))
 
 
 def _told(step: State) -> str:

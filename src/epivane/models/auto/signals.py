@@ -34,7 +34,7 @@ def signal(panel: Panel, target: int, name: str, origins: Ints) -> Floats:
         for index in (names.index(name), target)
     )
     gaps = other - own
-    return np.nan_to_num(np.clip(gaps - mean_observed(gaps)[..., None], -2, 2))
+    return np.asarray(np.nan_to_num(np.clip(gaps - mean_observed(gaps)[..., None], -2, 2)))
 
 
 def _anomalies(panel: Panel, name: str) -> Floats:

@@ -78,12 +78,15 @@ def cautions(bulletin: Bulletin) -> list[str]:
     return [caution for check in checks if (caution := check(bulletin))]
 
 
-def data_warnings(bulletin: Bulletin) -> list[str]:
-    return [note["text"] for note in data_notes(bulletin) if note["warning"]]
+def data_warnings(bulletin: Bulletin, with_advice: bool = False) -> list[str]:
+    return [note["text"] for note in data_notes(bulletin, with_advice) if note["warning"]]
 
 
-def data_notes(bulletin: Bulletin) -> list[dict[str, Any]]:
-    """The cleaning log in brief: warnings first, and one example of what befell many values."""
+def data_notes(bulletin: Bulletin, with_advice: bool = False) -> list[dict[str, Any]]:
+    """The cleaning log in brief: warnings first, and one example of what befell many values.
+
+    Advice on options ("To leave it out, add …") is for the analyst, not for the page's readers.
+    """
     panel = bulletin.panel
     names = dict(zip((place.id for place in panel.locations), labels(panel), strict=True))
     is_general = pl.all_horizontal(pl.col("location", "target", "date").is_null())
@@ -104,7 +107,9 @@ def data_notes(bulletin: Bulletin) -> list[dict[str, Any]]:
         target = note["target"] if len(panel.targets) > 1 else None
         where = ", ".join(filter(None, [place if len(names) > 1 else None, target, date]))
         more = f" The log has {note['len'] - 1:,} more like it." if note["len"] > 1 else ""
-        note["text"] = f"{capitalised(where)}{where and ': '}{note['message']}{more}"
+        fact, advises, _ = note["message"].partition(". To ")
+        message = f"{fact}." if advises and not with_advice else note["message"]
+        note["text"] = f"{capitalised(where)}{where and ': '}{message}{more}"
     return notes
 
 

@@ -132,7 +132,7 @@ def _target_date(windows: Windows, horizons: Ints) -> list[Floats]:
 
 
 def _holidays(phase: Floats) -> list[Floats]:
-    """Nearness to the year's end. The date is withheld, since it lets a network recite epidemics."""
+    """Nearness to the year's end. The date itself would let a network recite epidemics."""
     days = ((phase - _CHRISTMAS + 0.5) % 1 - 0.5) * 366
     return [np.exp(-(((days - centre) / 5) ** 2)) for centre in (-5, 2, 9, 16)]
 

@@ -13,7 +13,7 @@ from tests.panels import make_panel, seasonal_counts
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # What a page's examples take as given.
-GIVEN = {"cases.csv", "growth.py", "epivane-out", "week-41", "tidy.csv"}
+GIVEN = {"cases.csv", "growth.py", "epivane-out"}
 
 
 def blocks(page, language):

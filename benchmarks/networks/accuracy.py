@@ -9,7 +9,7 @@ import polars as pl
 
 import epivane
 from benchmarks import processes
-from benchmarks.tasks import SCORES, Task, score
+from benchmarks.tasks import Task, score
 from epivane.core.arrays import interpolate
 from epivane.core.model import Prediction, settle
 from epivane.core.periods import Period
@@ -72,17 +72,20 @@ def peer_inputs(panel: epivane.Panel, horizon: int) -> dict:
 
 
 def summary(cells: pl.DataFrame) -> pl.DataFrame:
-    """Scores over `flat`'s, overall and by task, on the cells that no model left to a stand-in."""
-    own = cells.filter(~pl.col("stand_in").any().over("task", "origin", "location"))
-    means = own.group_by("model", "task", maintain_order=True).agg(pl.mean(*SCORES, "seconds"))
-    ratios = means.with_columns(
-        pl.col(name) / pl.col(name).filter(model="flat").first().over("task")
-        for name in ("log_wis", "wis")
+    """Scores over `flat`'s, overall and by task, on the cells that each model forecast itself."""
+    keys = ["task", "origin", "location", "horizon"]
+    flat = cells.filter(model="flat").select(*keys, "log_wis", "wis")
+    own = cells.filter(~pl.col("stand_in")).join(flat, keys, suffix="_flat", maintain_order="left")
+    ratios = own.group_by("model", "task", maintain_order=True).agg(
+        *(pl.mean(name) / pl.mean(f"{name}_flat") for name in ("log_wis", "wis")),
+        pl.mean("cover50", "cover95", "seconds"),
+        pl.len(),
     )
     overall = ratios.group_by("model", maintain_order=True).agg(
         pl.col("log_wis", "wis").log().mean().exp(),
         pl.mean("cover50", "cover95", "seconds"),
         wins=(pl.col("log_wis") < 1).sum(),
+        cells=pl.sum("len"),
     )
     return overall.join(ratios.pivot("task", index="model", values="log_wis"), "model")
 

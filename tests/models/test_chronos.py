@@ -14,7 +14,7 @@ SMALL = "amazon/chronos-bolt-tiny"
 
 @pytest.mark.skipif(INSTALLED, reason="the chronos extra is installed")
 def test_without_the_extra_it_says_how_to_install_it():
-    with pytest.raises(ModelError, match=r"epivane\[chronos\]"):
+    with pytest.raises(ModelError, match=r"pip install .*\[chronos\]"):
         Chronos().fit(make_panel([1, 2, 3]), 1)
 
 

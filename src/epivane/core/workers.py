@@ -18,13 +18,15 @@ R = TypeVar("R")
 Jobs = int | str | Executor | None
 """A number of processes (None: one a core), a Dask scheduler's address, or an executor."""
 
-_ONE_THREAD = {
+_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
     "POLARS_MAX_THREADS": "1",
     "PJRT_NPROC": "1",
     "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
+    # Importing JAX looks like a leak to loky, which would restart the worker.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9",
 }
 _MOST_MESSAGES = 512
 _jobs: ContextVar[Jobs] = ContextVar("jobs", default=1)
@@ -103,7 +105,7 @@ def _executor(jobs: Jobs) -> Executor:
     executor: Executor = loky.get_reusable_executor(
         jobs,
         timeout=60,
-        env=_ONE_THREAD,
+        env=_ENVIRONMENT,
         initializer=signal.signal,
         initargs=(signal.SIGINT, signal.SIG_IGN),
     )

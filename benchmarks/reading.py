@@ -1,6 +1,6 @@
 """Time `epivane.read` beside a plain read and pivot in Polars and in pandas.
 
-    python benchmarks/reading.py [--rows 100000 1000000 10000000] [--case-list dengue_taiwan.csv]
+    python -m benchmarks.reading [--rows 100000 1000000 10000000] [--case-list dengue_taiwan.csv]
 
 Each reading runs in a fresh process, after its imports, and the best of the repeats is shown.
 The peers are told the columns and their types, and check nothing.

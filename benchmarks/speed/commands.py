@@ -55,14 +55,11 @@ def large(folder: Path) -> Iterator[str]:
 
 def parallel(folder: Path) -> Iterator[str]:
     as_frame(weekly_counts(50)).write_csv(folder / "fifty.csv")
+    six = "New Zealand,Australia,China,Germany,Japan,US"
     commands = {
-        "compare, six countries": [
-            "compare",
-            _JHU,
-            "-c",
-            "New Zealand,Australia,China,Germany,Japan,US",
-        ],
-        "tune, xgboost on 50 series": ["tune", "fifty.csv", "--badgers", 8, "--iterations", 2],
+        "compare, six countries": ["compare", _JHU, "-c", six],
+        "compare, 50 weekly series": ["compare", "fifty.csv"],
+        "tune, xgboost on 50 series": ["tune", "fifty.csv"],
     }
     for label, arguments in commands.items():
         one, two = (timed(folder, *arguments, "--jobs", jobs)[0] for jobs in (1, 2))

@@ -8,6 +8,7 @@ from epivane.outputs.bulletin.content import Bulletin
 from epivane.outputs.bulletin.phrases import capitalised, counted, listed, period_name
 from epivane.outputs.page import number
 from epivane.outputs.previous import CONTINUING, ENDED, NEW
+from epivane.reading.places import EVERYWHERE
 
 _NAMED = 3
 _ON_ALERT, _ON_WATCH = pl.col("status") == ALERT, pl.col("status") == WATCH
@@ -114,7 +115,7 @@ def _subject(
 
 def _names(bulletin: Bulletin, ranking: pl.DataFrame) -> str:
     names = ranking["target" if bulletin.is_by_target else "name"].head(_NAMED).to_list()
-    return listed(names)
+    return "The area" if names == [EVERYWHERE] else listed(names)
 
 
 def _changes(bulletin: Bulletin, ranking: pl.DataFrame) -> str:

@@ -35,6 +35,8 @@ def alert_sentence(bulletin: Bulletin) -> str:
     if windows.is_empty():
         return "The alerts have no track record: no past forecast had a threshold."
     alerts, crossings = windows.filter("alert"), windows.filter("above")
+    if alerts.is_empty() and crossings.is_empty():
+        return "In that time no threshold was crossed, and no alert would have been raised."
     onsets = crossings.filter(~pl.col("was_above"))
     warned = onsets.filter("alert")
     lead = ""

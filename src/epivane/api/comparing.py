@@ -80,7 +80,7 @@ class Comparison(comparison.Comparison):
         # A model from a file is found again only by the text that chose it.
         if ".py:" not in recorded.get("models", ""):
             recorded["models"] = as_text(self.models)
-        with run_folder(Path(folder), files.OPTIONAL) as fresh, workers(self.jobs):
+        with run_folder(Path(folder), files.OPTIONAL) as fresh:
             files.write_tables(self, fresh, explain)
             report.write(fresh, charts)
             write_run_file(fresh, "compare", recorded, models, self.panel)

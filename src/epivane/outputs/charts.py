@@ -60,10 +60,7 @@ class Chart:
         path = Path(path)
         if path.suffix.lower() not in (".png", ".svg"):
             raise SettingError(f"A chart is saved as .png or .svg, not as '{path.name}'.")
-        path.write_bytes(self.image(path.suffix.lower()[1:]))
-
-    def image(self, suffix: str) -> bytes:
-        return self.png() if suffix == "png" else self.svg().encode()
+        path.write_bytes(self.png() if path.suffix.lower() == ".png" else self.svg().encode())
 
     def png(self) -> bytes:
         import vl_convert

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -12,7 +11,7 @@ from markupsafe import Markup
 from rich.cells import cell_len
 
 from epivane.core.errors import SettingError, unknown
-from epivane.core.workers import run_tasks
+from epivane.core.progress import track
 from epivane.outputs.charts import Chart
 from epivane.outputs.page import cell, render_page
 
@@ -139,13 +138,11 @@ class Report:
         (folder / "report.html").write_text(page, encoding="utf-8")
         suffixes = {"both": ["svg", "png"], "none": []}.get(charts, [charts])
         figures = [figure for section in self.sections for figure in section.figures()]
-        names = file_names([figure.name for figure in figures])
+        named = list(zip(file_names([figure.name for figure in figures]), figures, strict=True))
         for suffix in suffixes:
             (folder / CHARTS).mkdir(exist_ok=True)
-            draw = partial(Chart.image, suffix=suffix)
-            images = run_tasks(draw, [figure.chart for figure in figures], "Drawing the charts")
-            for name, image in zip(names, images, strict=True):
-                (folder / CHARTS / f"{name}.{suffix}").write_bytes(image)
+            for name, figure in track(named, len(named), "Drawing the charts"):
+                figure.chart.save(folder / CHARTS / f"{name}.{suffix}")
 
 
 def file_names(names: Sequence[str]) -> list[str]:

@@ -51,7 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    _keep_compiled_networks()
+    _set_up_jax()
     try:
         with watching(ProgressBars()):
             build()(arguments)
@@ -66,8 +66,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _stop("Interrupted.", 130)
 
 
-def _keep_compiled_networks() -> None:
-    """Seconds saved on every later run of a network. The library leaves JAX's settings alone."""
+def _set_up_jax() -> None:
+    """For this process only: the library leaves JAX's settings to its caller."""
+    # One thread, as in a worker, so that sums round alike whatever --jobs is.
+    os.environ.setdefault("PJRT_NPROC", "1")
     os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(user_cache_path("epivane") / "jax"))
     os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0.3")
 

@@ -60,7 +60,7 @@ def training_examples(corpus: list[Epidemic], count: int, seed: int) -> Examples
     rng = np.random.default_rng(seed)
     draws = rng.multinomial(count // _PER_DRAW, list(_SHARES.values()))
     parts = []
-    for way, number in zip(_SHARES, draws, strict=True):
+    for way, number in zip(_SHARES, draws.tolist(), strict=True):
         for epidemic in _epidemics(rng, corpus, way, number):
             if way in ("outbreak", "as_weeks") and rng.random() < 0.5:
                 epidemic = augment.after_quiet_years(rng, epidemic)

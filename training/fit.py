@@ -86,7 +86,7 @@ def _initial(rng: np.random.Generator, examples: Examples, recipe: Recipe) -> We
         recipe.depth,
         recipe.head,
     )
-    weights = {}
+    weights: dict[str, Floats] = {}
     for name, (inputs, outputs) in layer_shapes(*sizes).items():
         gain = 0.1 if name.endswith(("out", "summary", "quantiles")) else 1
         weights[f"{name}.weight"] = rng.normal(0, gain / np.sqrt(inputs), (inputs, outputs))

@@ -100,6 +100,6 @@ def _keys(table: Table, column: str) -> pl.Series:
 
 def _numbers(table: Table, column: str, low: float, high: float) -> pl.Series:
     numbers = read_numbers(table, column, "either", None, Log()).values
-    for row in np.flatnonzero((numbers < low) | (numbers > high))[:1]:
+    for row in np.flatnonzero((numbers < low) | (numbers > high))[:1].tolist():
         raise InputError(f"{table.cell(column, row)}: {numbers[row]:g} is out of range.")
     return pl.Series(numbers, nan_to_null=True)

@@ -33,6 +33,12 @@ def previous_observed(values: Floats) -> Ints:
     return np.maximum.accumulate(np.where(np.isnan(values), -1, positions), axis=-1)
 
 
+def at_periods(values: Floats, rows: Ints, periods: Ints) -> Floats:
+    """The values of these rows at these periods; NaN outside the data."""
+    inside = (periods >= 0) & (periods < values.shape[1])
+    return np.asarray(np.where(inside, values[rows, periods * inside], np.nan))
+
+
 def carry_forward(values: Floats) -> Floats:
     """Fill each gap with the observation before it."""
     return np.take_along_axis(values, np.maximum(previous_observed(values), 0), -1)

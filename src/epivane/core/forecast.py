@@ -126,7 +126,9 @@ class Forecast:
         return replace(summed, grid=grid, point=point)
 
     def _summed_paths(self, count: int) -> dict[int, Floats]:
-        totals = {row: np.zeros((self.horizon, count), np.float32) for row in self.sums}
+        totals: dict[int, Floats] = {
+            row: np.zeros((self.horizon, count), np.float32) for row in self.sums
+        }
         for rows, paths in self._drawn(count) if totals else ():
             for row, parts in self.sums.items():
                 inside = parts[(rows.start <= parts) & (parts < rows.stop)]

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from epivane.core.arrays import Bools, Floats, Ints, median_observed, previous_observed
+from epivane.core.arrays import Bools, Floats, Ints, at_periods, median_observed, previous_observed
 from epivane.core.panel import Note, Panel
 from epivane.core.periods import Period
 
@@ -97,7 +97,8 @@ def cleaning_log(panel: Panel) -> pl.DataFrame:
 
 
 def _cells(found: Bools) -> Cells:
-    return np.divmod(np.flatnonzero(found), found.shape[1])
+    rows, periods = np.divmod(np.flatnonzero(found), found.shape[1])
+    return rows, periods
 
 
 def _tallied(cells: Cells) -> tuple[Cells, Ints]:
@@ -108,9 +109,7 @@ def _tallied(cells: Cells) -> tuple[Cells, Ints]:
 
 def _near(values: Floats, cells: Cells, offsets: Ints) -> Floats:
     """For each cell, the values at some distances from it; NaN beyond either end."""
-    periods = cells[1][:, None] + offsets
-    inside = (periods >= 0) & (periods < values.shape[1])
-    return np.where(inside, values[cells[0][:, None], periods * inside], np.nan)
+    return at_periods(values, cells[0][:, None], cells[1][:, None] + offsets)
 
 
 def _find_corrections(panel: Panel) -> Cells:
@@ -143,7 +142,7 @@ def _covered(panel: Panel, rows: Ints) -> Ints:
         if (note.topic == EXCLUDED or own is not None) and note.date and first <= note.date <= last:
             values[slice(None) if own is None else own, panel.calendar.index(note.date)] = 0
     previous = np.pad(previous_observed(values)[:, :-1], ((0, 0), (1, 0)), constant_values=-1)
-    return np.where(previous < 0, 1, np.arange(panel.n_periods) - previous)
+    return np.asarray(np.where(previous < 0, 1, np.arange(panel.n_periods) - previous))
 
 
 def _find_accrued(panel: Panel) -> Cells:

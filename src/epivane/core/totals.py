@@ -28,7 +28,7 @@ def totals_and_parts(panel: Panel) -> dict[int, Ints]:
     for parent, target in product(children, counts):
         total, *rows = np.array([parent, *children[parent]]) * len(panel.targets) + target
         if np.abs(recent[rows].sum(0) - recent[total]).sum() < _TOLERANCE * recent[total].sum():
-            parts[int(total)] = [row for row in rows if reports[row]]
+            parts[int(total)] = [int(row) for row in rows if reports[row]]
 
     def leaves(row: int) -> list[int]:
         return [leaf for part in parts[row] for leaf in leaves(part)] if row in parts else [row]

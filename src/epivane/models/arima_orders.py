@@ -42,7 +42,7 @@ def difference(values: Floats, times: int, seasonal_times: int = 0, cycle: int =
 
 
 def is_constant(values: Floats) -> bool:
-    return bool(np.ptp(values) <= 1e-9 * max(1, np.abs(values).max()))
+    return bool(np.ptp(values) <= 1e-9 * max(1.0, float(np.abs(values).max())))
 
 
 def unit_root_test(values: Floats, test: UnitRootTest) -> tuple[float, float]:

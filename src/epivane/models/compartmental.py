@@ -64,7 +64,7 @@ class Sir(StatisticalModel):
             return np.asarray(approx_fprime(logs, penalised, _STEP, noise))
 
         # The noise weighs the data against the priors, and is itself known only from a fit.
-        logs, noise = np.clip(centre, low, high), 0.1 * observed.std() + 1e-3
+        logs, noise = np.clip(centre, low, high), 0.1 * float(observed.std()) + 1e-3
         for _ in range(2):
             fit = least_squares(
                 penalised, logs, slopes_at, (low, high), args=(noise,), ftol=1e-4, max_nfev=40
@@ -135,15 +135,15 @@ class Sir(StatisticalModel):
         # Rates are not people, so the population bounds only counts.
         counted = series.population if series.target.kind == "count" else None
         most = max(counted or 1e4 * total, 2 * total)
-        ranges = {
+        ranges: dict[str, tuple[float, float, float]] = {
             "R": (float(np.clip(1 + 1.3 * growth * lasts, 0.5, 8)), 0.05, 30),
             "infectious at start": ((values[0] + 0.5) * lasts / days, 1e-4, 100 * total),
             "at risk": (min(10 * total, most), total / 2, most),
             **{name: (usual, 0.5, 120) for name, usual in _USUAL_DAYS.items()},
         }
         free = ["R", "infectious at start", *(k for k, v in self._given().items() if v is None)]
-        low, high = np.log([ranges[name][1:] for name in free]).T
-        return {name: ranges[name][0] for name in free}, low, high
+        low, high = np.log(np.array([ranges[name][1:] for name in free])).T
+        return {name: ranges[name][0] for name in free}, np.asarray(low), np.asarray(high)
 
     def _curve(self, state: State, logs: Floats, series: Series, count: int) -> Floats:
         known = self._parameters(state, logs)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from epivane.core.arrays import Floats, Ints, carry_forward, mean_observed
+from epivane.core.arrays import Floats, Ints, at_periods, carry_forward, mean_observed
 from epivane.core.panel import Panel
 from epivane.core.periods import Period
 from epivane.models.regression import Columns
@@ -28,12 +28,12 @@ class Examples:
 
     def level(self) -> Floats:
         """The latest value, or for days the latest week's mean, which has no weekday effect."""
-        latest = _at(carry_forward(self.values), self.rows, self.origins)
+        latest = at_periods(carry_forward(self.values), self.rows, self.origins)
         week = self._mean(7) if self.panel.calendar.period is Period.DAY else latest
         return np.where(np.isnan(week), latest, week)
 
     def value(self, offset: int) -> Floats:
-        return _at(self.values, self.rows, self.origins + offset)
+        return at_periods(self.values, self.rows, self.origins + offset)
 
     def of_origin(self, level: Floats, lags: int, covariates: Sequence[str]) -> Columns:
         """Features that are the same for every horizon."""
@@ -47,7 +47,7 @@ class Examples:
         for name in covariates:
             for lag in _COVARIATE_LAGS[period]:
                 past = self.panel.covariates[name]
-                columns[f"{name} (lag {lag + 1})"] = _at(past, places, self.origins - lag)
+                columns[f"{name} (lag {lag + 1})"] = at_periods(past, places, self.origins - lag)
         return columns
 
     def of_step(self, level: Floats, step: int, known_ahead: Sequence[str]) -> Columns:
@@ -69,14 +69,8 @@ class Examples:
             past = self.panel.covariates[name]
             whole = np.hstack([past, self.panel.future_covariates.get(name, past[:, :0])])
             places = self.rows // len(self.panel.targets)
-            columns[name] = _at(carry_forward(whole), places, self.origins + step)
+            columns[name] = at_periods(carry_forward(whole), places, self.origins + step)
         return columns
 
     def _mean(self, length: int) -> Floats:
         return mean_observed(np.array([self.value(-k) for k in range(length)]), axis=0)
-
-
-def _at(values: Floats, rows: Ints, periods: Ints) -> Floats:
-    """NaN outside the data."""
-    inside = (periods >= 0) & (periods < values.shape[1])
-    return np.where(inside, values[rows, np.where(inside, periods, 0)], np.nan)

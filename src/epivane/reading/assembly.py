@@ -71,7 +71,7 @@ def _as_reported(grid: Grid, targets: list[list[Layer]]) -> Panel:
         raise InputError(
             f"{grid.tables[0].name} has no values to forecast: every one is empty or missing."
         )
-    end = np.flatnonzero(~np.isnan(values).all(0))[-1] + 1
+    end = int(np.flatnonzero(~np.isnan(values).all(0))[-1]) + 1
     if all(table.is_list for table in grid.tables):
         end = grid.shape[1]
     kinds = (layers[0].readings for layers in targets)
@@ -154,7 +154,7 @@ def _differenced(panel: Panel, running: list[bool], log: Log) -> Panel:
 
 def _openings_before_gaps(panel: Panel, target: str, found: Differences) -> Iterator[Note]:
     """A first total leaves no value, so a note tells the repairs where the gap after it begins."""
-    for row, period in np.argwhere(found.opened[:, :-1] & np.isnan(found.values[:, 1:])):
+    for row, period in np.argwhere(found.opened[:, :-1] & np.isnan(found.values[:, 1:])).tolist():
         message = f"The first total is {found.opening[row]:,.0f}; a gap follows it."
         yield Note(OPENING, message, panel.locations[row].id, target, panel.calendar.date(period))
 

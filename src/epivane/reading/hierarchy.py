@@ -36,7 +36,7 @@ def gather_places(tables: Sequence[Records], log: Log) -> tuple[list[Place], lis
             if (name := found.setdefault(key, place).path[-1]) != place.path[-1]:
                 log.say("names", f"'{place.path[-1]}' and '{name}' were read as one name.")
     order = {key: position for position, key in enumerate(sorted(found))}
-    positions = [
+    positions: list[Ints] = [
         np.array([order[own[at]] if at in own else -1 for at in range(len(table.places))])
         for table, own in zip(tables, keys, strict=True)
     ]

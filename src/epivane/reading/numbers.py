@@ -135,7 +135,7 @@ def _report_unreadable(
     table: Table, column: str, unreadable: Bools, tolerated: float, log: Log
 ) -> None:
     rows = np.flatnonzero(unreadable)
-    for row in rows[:100]:
+    for row in rows[:100].tolist():
         text = table.text(column, row)
         problem = f"{table.cell(column, row)}: '{text}' is not a number"
         if len(rows) > tolerated * len(table):

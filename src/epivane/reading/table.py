@@ -29,7 +29,8 @@ class Labels(NamedTuple):
     codes: Ints
 
     def rows(self, test: Callable[[str], object]) -> Bools:
-        return np.array([bool(test(text)) for text in self.texts], dtype=bool)[self.codes]
+        passes: Bools = np.array([bool(test(text)) for text in self.texts], dtype=bool)
+        return passes[self.codes]
 
 
 @dataclass(frozen=True, eq=False)

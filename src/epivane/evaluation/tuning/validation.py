@@ -90,7 +90,7 @@ class Validation:
         for origin, row in unscored:
             seen[origins == origin, row] = False
         terms = metrics.terms(point[seen], grid[seen], observed[seen], observed[seen][:1])
-        score = metrics.Scoring().scores[self.metric](lambda term: terms[term].sum())
+        score = metrics.Scoring().scores[self.metric](lambda term: np.asarray(terms[term].sum()))
         return float(metrics.as_loss(self.metric, score))
 
     def _trails(self, running: Sequence[float], leader: Outcome) -> bool:

@@ -39,7 +39,7 @@ def shifted(logs: Floats, regressors: Floats, weights: Floats) -> Floats:
     )
 
 
-def stretched(logs: Floats, factor: Floats) -> Floats:
+def stretched(logs: Floats, factor: Floats | float) -> Floats:
     median = logs[..., MEDIAN, None]
     return np.asarray(median + factor * (logs - median))
 

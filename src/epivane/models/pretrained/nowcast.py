@@ -1,5 +1,6 @@
 """Correcting the latest periods by how much earlier versions were later revised."""
 
+import datetime as dt
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,7 +41,9 @@ def nowcast(panel: Panel) -> Nowcast | None:
         return None
     revisions = [
         _log_revisions(panel, version, reach)
-        for version, reach in zip(versions, reaches[usable][-_VERSIONS:], strict=True)
+        for version, reach in zip(
+            versions.tolist(), reaches[usable][-_VERSIONS:].tolist(), strict=True
+        )
     ]
     by_version = np.stack(revisions, -1)
     typical = _shrunk(median_observed(by_version), by_version, _pooled_median(by_version))
@@ -49,10 +52,10 @@ def nowcast(panel: Panel) -> Nowcast | None:
     return Nowcast(np.exp(np.clip(typical, -0.7, 1.6)), doubt[:, 0])
 
 
-def _log_revisions(panel: Panel, version: np.datetime64, reach: int) -> Floats:
+def _log_revisions(panel: Panel, version: dt.date, reach: int) -> Floats:
     """Log of the present value over that in a version, for the version's last periods."""
     recent = panel.since(reach + 1 - _LAGS)
-    then = recent.until(_LAGS - 1, as_of=version.item()).values  # type: ignore[arg-type]
+    then = recent.until(_LAGS - 1, as_of=version).values
     now = recent.values[:, :_LAGS]
     with np.errstate(invalid="ignore", divide="ignore"):
         return np.where((now >= _SMALLEST) & (then >= 0), np.log((now + 1) / (then + 1)), np.nan)

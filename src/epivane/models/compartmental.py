@@ -128,7 +128,7 @@ class Sir(StatisticalModel):
     def _starting_point(self, series: Series) -> tuple[dict[str, float], Floats, Floats]:
         """A guess at each free parameter, and the logs of its bounds."""
         values, days = series.values, series.calendar.period.days
-        total, peak = values.sum() + 1, int(values.argmax())
+        total, peak = float(values.sum()) + 1, int(values.argmax())
         lasts = self.infectious_days or _USUAL_DAYS["infectious days"]
         span = max(peak, len(values) // 3)
         growth = np.log((values[span] + 1) / (values[0] + 1)) / (span * days)

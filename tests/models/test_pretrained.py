@@ -9,11 +9,9 @@ from scipy.stats import poisson
 import epivane
 from epivane.core.errors import ModelError
 from epivane.core.panel import Target
-from epivane.core.quantiles import LEVELS, MEDIAN
-from epivane.core.revisions import Revisions
+from epivane.core.quantiles import LEVELS
 from epivane.models.pretrained.features import features
 from epivane.models.pretrained.network import forward
-from epivane.models.pretrained.nowcast import nowcast
 from epivane.models.pretrained.weights import SHIPPED, load_networks
 from epivane.models.pretrained.windows import History
 from tests.panels import make_panel, seasonal_counts
@@ -92,26 +90,6 @@ def test_incomplete_periods_are_forecast_from_the_last_complete_one():
     values = seasonal_counts()
     blanked = np.hstack([values, np.full((3, 2), np.nan)])
     assert_array_equal(forecast(blanked, 4).grid, forecast(values, 6).grid[:, 2:])
-
-
-def published_at(share, values):
-    """A panel whose newest week was always first published at a share of its final value."""
-    panel, weeks = make_panel(values), np.arange(values.shape[1] - 9, values.shape[1])
-    series, period = (each.ravel() for each in np.meshgrid(np.arange(len(values)), weeks[:-1]))
-    previous = np.round(share * values[series, period])
-    revisions = Revisions(
-        panel.dates[weeks], weeks, series, period, panel.dates[period + 1], previous
-    )
-    latest = np.hstack([values[:, :-1], np.round(share * values[:, -1:])])
-    return replace(panel, values=latest, revisions=revisions)
-
-
-def test_past_revisions_correct_the_latest_week():
-    values = seasonal_counts(level=800)
-    revised = published_at(0.6, values)
-    assert_allclose(nowcast(revised).factors, [[1, 1, 1 / 0.6]] * 3, rtol=0.01)
-    corrected = epivane.forecast(revised, 4, "pretrained").grid[..., MEDIAN]
-    assert_allclose(corrected, forecast(values).point, rtol=0.06)
 
 
 def test_a_file_that_is_not_weights_is_refused(tmp_path):

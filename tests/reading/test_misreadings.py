@@ -1,6 +1,8 @@
 """Data that would give wrong numbers if it were taken at face value."""
 
+import numpy as np
 import pytest
+from numpy.testing import assert_array_equal
 
 from epivane.core.repairs import repaired
 from tests.reading.views import said, series, table
@@ -44,6 +46,33 @@ def test_a_covariate_keeps_its_first_published_value(read):
     """)
     assert series(panel) == {"All": [6, 3]}
     assert panel.covariates["rain"].tolist() == [[1.5, 2.5]]
+
+
+def late_rain(days):
+    """Daily versions, in which a day's rain comes out two days after its cases."""
+    dates = np.datetime64("2024-01-01") + np.arange(days + 2)
+    cases = [f"{dates[day]},{dates[day]},{day % 5}," for day in range(days)]
+    rain = [f"{dates[day]},{dates[day + 2]},{day % 5},{day}.5" for day in range(days)]
+    return "\n".join(["date,as_of,cases,rain", *cases, *rain])
+
+
+def test_a_back_test_does_not_see_a_covariate_before_it_came_out(read):
+    panel = read(late_rain(10))
+    assert not np.isnan(panel.covariates["rain"]).any()
+    assert_array_equal(panel.until(3).covariates["rain"], [[0.5, 1.5, np.nan, np.nan]])
+    assert_array_equal(panel.since(1).until(2).covariates["rain"], [[1.5, np.nan, np.nan]])
+
+
+def test_a_summed_covariate_is_out_when_its_last_day_is(read):
+    panel = read(late_rain(28), period="week")
+    assert_array_equal(panel.until(1).covariates["rain"], [[24.5, np.nan]])
+
+
+def test_a_joined_covariate_is_hidden_until_it_came_out(read, tmp_path):
+    rows = (f"2024-01-{day:02},2024-01-{day + 1:02},{day}.5\n" for day in range(1, 11))
+    (tmp_path / "weather.csv").write_text("date,as_of,temperature\n" + "".join(rows))
+    panel = read(late_rain(10), covariates=tmp_path / "weather.csv")
+    assert_array_equal(panel.until(2).covariates["temperature"], [[1.5, 2.5, np.nan]])
 
 
 def test_the_second_running_total_is_spread_back_to_the_first(read):

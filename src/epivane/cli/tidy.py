@@ -32,7 +32,7 @@ def tidy(
     """
     import polars as pl
 
-    from epivane.core.repairs import cleaning_log
+    from epivane.core.cleaning_log import cleaning_log
     from epivane.outputs.tables import write_csv
 
     if log is not None:

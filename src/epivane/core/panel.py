@@ -49,7 +49,8 @@ class Panel:
 
     `values` has a row for each series, location by location, and a column for each period.
     Covariates and population have a row for each location. `future_covariates` are the periods
-    known beyond the last. `opening` is each series' running total before the first period.
+    known beyond the last. `releases` has, for a covariate with versions, the day (since 1970) on
+    which each period came out. `opening` is each series' running total before the first period.
     `accrues` says that the values came from running totals, so one after a gap covers the gap too.
     """
 
@@ -59,6 +60,7 @@ class Panel:
     values: Floats
     covariates: Mapping[str, Floats] = field(default_factory=dict)
     future_covariates: Mapping[str, Floats] = field(default_factory=dict)
+    releases: Mapping[str, Floats] = field(default_factory=dict)
     population: Floats | None = None
     opening: Floats | None = None
     revisions: Revisions | None = None
@@ -130,9 +132,13 @@ class Panel:
         """
         end = origin + 1
         values, revisions = self.values[:, :end], self.revisions
+        covariates = {name: past[:, :end] for name, past in self.covariates.items()}
         if revisions is not None:
             as_of = as_of or revisions.first_published(origin)
             values, revisions = revisions.undo(values, as_of), revisions.until(origin, as_of)
+            for name in () if known_ahead else self.releases.keys() & covariates.keys():
+                is_late = self.releases[name][:end] > np.datetime64(as_of).astype(int)
+                covariates[name] = np.where(is_late, np.nan, covariates[name])
         ahead = {
             name: np.hstack([past, self.future_covariates.get(name, past[:, :0])])
             for name, past in self.covariates.items()
@@ -142,7 +148,8 @@ class Panel:
             self,
             values=values,
             revisions=revisions,
-            covariates={name: past[:, :end] for name, past in self.covariates.items()},
+            covariates=covariates,
+            releases={name: days[:end] for name, days in self.releases.items()},
             future_covariates={name: x[:, end : end + known_ahead] for name, x in ahead.items()},
             population=None if self.population is None else self.population[:, :end],
         )
@@ -157,6 +164,7 @@ class Panel:
             calendar=self.calendar.shifted(first),
             values=self.values[:, first:],
             covariates={name: past[:, first:] for name, past in self.covariates.items()},
+            releases={name: days[first:] for name, days in self.releases.items()},
             population=None if self.population is None else self.population[:, first:],
             opening=dropped if self.opening is None else self.opening + dropped,
             revisions=self.revisions and self.revisions.since(first),

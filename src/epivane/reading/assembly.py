@@ -183,7 +183,7 @@ def _with_absent_periods(panel: Panel, grid: Grid, targets: list[list[Layer]], l
 
 
 def _with_side_measures(panel: Panel, grid: Grid, is_cumulative: bool, log: Log) -> Panel:
-    covariates, population = {}, None
+    covariates, releases, population = {}, {}, None
     for layers in grid.measures.values():
         readings = layers[0].readings
         if readings.kind in TARGETS or np.isnan(values := grid.values(layers)).all():
@@ -199,10 +199,14 @@ def _with_side_measures(panel: Panel, grid: Grid, is_cumulative: bool, log: Log)
             )
         else:
             covariates[readings.name] = values
-    return with_covariates(replace(panel, population=population), covariates)
+        if readings.name in covariates and (days := grid.releases(layers)) is not None:
+            releases[readings.name] = days
+    return with_covariates(replace(panel, population=population), covariates, releases)
 
 
-def with_covariates(panel: Panel, covariates: dict[str, Floats]) -> Panel:
+def with_covariates(
+    panel: Panel, covariates: dict[str, Floats], releases: dict[str, Floats]
+) -> Panel:
     """Add covariates, which may run past the last period."""
     end = panel.n_periods
     ahead = {name: x[:, end:] for name, x in covariates.items() if not np.isnan(x[:, end:]).all()}
@@ -211,6 +215,8 @@ def with_covariates(panel: Panel, covariates: dict[str, Floats]) -> Panel:
         panel,
         covariates={**panel.covariates, **{name: x[:, :end] for name, x in covariates.items()}},
         future_covariates={**kept, **ahead},
+        releases={name: x for name, x in panel.releases.items() if name not in covariates}
+        | {name: days[:end] for name, days in releases.items()},
     )
 
 

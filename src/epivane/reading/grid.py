@@ -61,17 +61,21 @@ class Grid:
 
     def values(self, layers: list[Layer]) -> Floats:
         """A measure by place and period; as first published, lest a back-test see a revision."""
-        versions = [days for layer in layers if (days := layer.readings.versions) is not None]
-        if len(versions) == len(layers):
-            parts = ((layer.rows, layer.periods, layer.readings.values) for layer in layers)
-            newest_first = np.argsort(-np.concatenate(versions), kind="stable")
-            return self._laid(*(np.concatenate(x)[newest_first] for x in zip(*parts, strict=True)))
-        if versions:
-            raise _unversioned(layers)
+        if (entries := _newest_first(layers)) is not None:
+            return self._laid(*entries[:3])
         values = self._alone(layers[0])
         for earlier, later in pairwise(layers):
             values = self._overlaid(values, self._alone(later), earlier.table, later.table)
         return values
+
+    def releases(self, layers: list[Layer]) -> Floats | None:
+        """The day by which each period of a measure had come out for all its places, if known."""
+        if (entries := _newest_first(layers)) is None:
+            return None
+        rows, periods, values, days = entries
+        return np.asarray(
+            np.fmax.reduce(self._laid(rows, periods, np.where(np.isnan(values), np.nan, days)))
+        )
 
     def revised(self, targets: list[list[Layer]]) -> tuple[Floats, Revisions]:
         """The latest values of all targets, by series and period, and their revisions."""
@@ -131,6 +135,20 @@ class Grid:
                 "overlap", f"{later.name} replaces {earlier.name} where they overlap, in {periods}."
             )
         return np.where(replaced, new, old)
+
+
+def _newest_first(layers: list[Layer]) -> tuple[Ints, Ints, Floats, Ints] | None:
+    """The rows, periods, values and versions of a measure, if it has versions."""
+    versions = [days for layer in layers if (days := layer.readings.versions) is not None]
+    if not versions:
+        return None
+    if len(versions) < len(layers):
+        raise _unversioned(layers)
+    days = np.concatenate(versions)
+    order = np.argsort(-days, kind="stable")
+    parts = ((layer.rows, layer.periods, layer.readings.values) for layer in layers)
+    rows, periods, values = (np.concatenate(x)[order] for x in zip(*parts, strict=True))
+    return rows, periods, values, days[order]
 
 
 def _unversioned(layers: list[Layer]) -> InputError:

@@ -20,7 +20,7 @@ from epivane.reading.options import Options
 from epivane.reading.places import EVERYWHERE
 from epivane.reading.population import Census
 from epivane.reading.records import Place, Records
-from epivane.reading.resampling import regridded
+from epivane.reading.resampling import regridded, regridded_releases
 
 _FARTHEST_AHEAD = 1000
 
@@ -43,7 +43,7 @@ def join_covariates(
     count = int(
         np.clip(panel.calendar.index(last) + 1, panel.n_periods, panel.n_periods + _FARTHEST_AHEAD)
     )
-    covariates = {}
+    covariates, releases = {}, {}
     for layers in measures:
         values, readings = grid.values(layers), layers[0].readings
         title = "tests" if tests_only else readings.name
@@ -51,6 +51,8 @@ def join_covariates(
             values = incident_tests(values, grid.calendar, readings.cumulative, log)
         values = _by_location(values, matches, add=title == "tests")
         covariates[title] = regridded(values, grid.calendar, panel.calendar, count, title)
+        if (days := grid.releases(layers)) is not None:
+            releases[title] = regridded_releases(days, grid.calendar, panel.calendar, count)
     known = np.logical_or.reduce([~np.isnan(x).all(0) for x in covariates.values()])
     if not covariates or not known[: panel.n_periods].any():
         raise InputError(
@@ -58,7 +60,7 @@ def join_covariates(
         )
     _describe(name, list(covariates), grid, panel, log)
     end = max(panel.n_periods, int(np.flatnonzero(known)[-1]) + 1)
-    return with_covariates(panel, {title: x[:, :end] for title, x in covariates.items()})
+    return with_covariates(panel, {title: x[:, :end] for title, x in covariates.items()}, releases)
 
 
 def join_population(panel: Panel, census: Census, log: Log) -> Panel:

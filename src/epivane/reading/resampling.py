@@ -38,6 +38,17 @@ def regridded(values: Floats, source: Calendar, target: Calendar, count: int, na
     return means * np.diff(wanted) if is_amount else means
 
 
+def regridded_releases(days: Floats, source: Calendar, target: Calendar, count: int) -> Floats:
+    """A longer period is out when the last of its parts is."""
+    if source.period.days >= target.period.days:
+        return np.asarray(regridded(days[None], source, target, count, "")[0])
+    own, wanted = first_days(source, len(days)), first_days(target, count)
+    released = np.full(count + 2, np.nan)
+    for ends in (own[:-1], own[1:] - 1):
+        np.fmax.at(released, np.searchsorted(wanted, ends, side="right"), days)
+    return released[1:-1]
+
+
 def resampled(panel: Panel, period: Period, weeks: WeekSystem, is_list: bool, log: Log) -> Panel:
     """Sum to longer periods. A week that straddles two months is shared by its days."""
     source = panel.calendar
@@ -65,6 +76,7 @@ def resampled(panel: Panel, period: Period, weeks: WeekSystem, is_list: bool, lo
         revisions=revisions,
         covariates={},
         future_covariates={},
+        releases={},
         population=None,
     )
     log.say("periods", f"{source.period.title()}s were summed to {period}s.")
@@ -147,4 +159,8 @@ def _with_measures_of(source: Panel, result: Panel) -> Panel:
     if source.population is not None:
         population = steady(moved("population", source.population, result.n_periods))
         result = replace(result, population=population)
-    return with_covariates(result, covariates)
+    releases = {
+        name: regridded_releases(days, source.calendar, result.calendar, result.n_periods)
+        for name, days in source.releases.items()
+    }
+    return with_covariates(result, covariates, releases)

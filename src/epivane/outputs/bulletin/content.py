@@ -11,10 +11,10 @@ from epivane.alerts.assessment import Assessment
 from epivane.alerts.places import series_labels
 from epivane.alerts.record import AlertRecord
 from epivane.alerts.rules import Rule
+from epivane.core.cleaning_log import cleaning_log
 from epivane.core.forecast import Forecast
 from epivane.core.model import Model
 from epivane.core.panel import Panel
-from epivane.core.repairs import cleaning_log
 from epivane.evaluation.track_record import TrackRecord
 from epivane.outputs.boundaries import Area
 from epivane.outputs.bulletin.phrases import without_folders

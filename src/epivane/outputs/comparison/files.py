@@ -4,7 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
-from epivane.core.repairs import cleaning_log
+from epivane.core.cleaning_log import cleaning_log
 from epivane.evaluation.comparison import Comparison
 from epivane.evaluation.metrics import TITLES
 from epivane.outputs.comparison.report import CHARTS, file_names

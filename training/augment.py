@@ -81,6 +81,23 @@ def blended(rng: Generator, epidemic: Epidemic, other: Epidemic) -> Epidemic:
     return replace(epidemic, values=own + _scaled(rng, added, factors, epidemic.is_rate))
 
 
+def staggered(rng: Generator, epidemic: Epidemic) -> Epidemic:
+    """With each location early or late, as the waves of distant countries are."""
+    places, periods = epidemic.values.shape
+    spread = log_uniform(rng, 10, 90) / epidemic.calendar.period.days
+    sources = np.arange(periods) + rng.normal(0, spread, (places, 1)).round().astype(int)
+    values = np.take_along_axis(epidemic.values, sources % periods, 1)
+    return replace(epidemic, values=np.where(sources == sources % periods, values, np.nan))
+
+
+def rereported(rng: Generator, epidemic: Epidemic) -> Epidemic:
+    """The same waves at another size, with their noise smoothed away and drawn anew."""
+    values = epidemic.values
+    smooth = gaussian_filter1d(np.nan_to_num(interpolate(values)), rng.uniform(0.7, 1.5))
+    counts = report(rng, smooth * log_uniform(rng, 0.05, 3), epidemic.calendar)
+    return replace(epidemic, values=np.where(np.isnan(values), np.nan, counts))
+
+
 def _scaled(rng: Generator, values: Floats, factors: Floats, is_rate: bool) -> Floats:
     """Counts stay whole, by thinning."""
     if is_rate:
@@ -138,8 +155,10 @@ def impair(rng: Generator, windows: Windows) -> Windows:
     fate = rng.random(rows)
     size = log_uniform(rng, 0.015, 0.25, (rows,))
     shared, own = rng.laplace(0, 0.6, (2, rows)) * size
-    incomplete, corrected = fate < 0.1, (fate >= 0.1) & (fate < 0.22)
+    incomplete, corrected = fate < 0.1, (fate >= 0.1) & (fate < 0.28)
     shared = np.where(incomplete, -np.abs(shared) - size / 2, shared * corrected * 0.6)
+    # Late returns only add, so a corrected value is more often far too low than far too high.
+    own = np.where(corrected, own * np.where(own < 0, 1.3, 0.7), own)
     own = np.where(incomplete, -np.abs(own), own * corrected * 1.4)
     for back, share in ((1, 1.0), (2, 0.3)):
         _misreport(rng, channels[..., -back], share * shared, share * own, windows.is_rate)

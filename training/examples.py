@@ -21,8 +21,10 @@ HORIZONS = 6
 USUAL_HORIZON = {Period.DAY: 21, Period.WEEK: 8, Period.MONTH: 12}
 _PER_DRAW = 256
 _SHARES = {
-    "real": 0.17,
-    "drifted": 0.25,
+    "real": 0.15,
+    "drifted": 0.17,
+    "staggered": 0.05,
+    "rereported": 0.05,
     "dormant": 0.08,
     "blended": 0.08,
     "as_months": 0.04,
@@ -136,14 +138,19 @@ def _epidemics(rng: Generator, corpus: list[Epidemic], way: str, count: int) -> 
         ]
         return corpus[rng.choice(len(corpus), p=alike / alike.sum())]
 
+    def sometimes_staggered(epidemic: Epidemic) -> Epidemic:
+        return augment.staggered(rng, epidemic) if rng.random() < 0.4 else epidemic
+
     ways: dict[str, Callable[[Epidemic], Epidemic]] = {
         "real": lambda epidemic: epidemic,
         "drifted": lambda epidemic: augment.drifted(rng, epidemic),
+        "staggered": lambda epidemic: augment.staggered(rng, augment.drifted(rng, epidemic)),
+        "rereported": lambda epidemic: augment.rereported(rng, augment.drifted(rng, epidemic)),
         "dormant": lambda epidemic: augment.dormant(rng, epidemic),
         "blended": lambda epidemic: augment.blended(rng, epidemic, partner(epidemic)),
         "as_months": lambda epidemic: augment.as_months(augment.drifted(rng, epidemic)),
         "as_weeks": lambda epidemic: augment.as_weeks(rng, epidemic),
-        "as_days": lambda epidemic: augment.as_days(rng, epidemic),
+        "as_days": lambda epidemic: augment.as_days(rng, sometimes_staggered(epidemic)),
     }
     return [ways[way](augment.vary(rng, epidemic)) for epidemic in chosen]
 
@@ -172,7 +179,9 @@ def _suitability(epidemic: Epidemic, way: str) -> float:
         return float(is_long and bool(mean_observed(epidemic.values, axis=None) > 10))
     if way == "as_weeks":
         return float(period is Period.DAY)
+    busy = not epidemic.is_rate and bool(mean_observed(epidemic.values, axis=None) > 40)
+    if way == "rereported":
+        return float(busy and period is Period.WEEK)
     if way == "as_days":
-        busy = not epidemic.is_rate and bool(mean_observed(epidemic.values, axis=None) > 40)
         return {Period.DAY: 4.0, Period.WEEK: 1.0, Period.MONTH: 0.0}[period] * busy
     return 1.0

@@ -47,7 +47,9 @@ def features(windows: Windows, horizons: Ints) -> Inputs:
         *analogues(raw[:, OWN], smooth[:, OWN], horizons, period),
         *_target_date(windows, horizons),
     ]
-    return Inputs(level, roughness, _joined(past, (len(level),)), _joined(ahead, horizons.shape))
+    # Small moves are told apart better when large ones are compressed.
+    compressed = np.arcsinh(2 * _joined(past, (len(level),))) / 1.5
+    return Inputs(level, roughness, compressed, _joined(ahead, horizons.shape))
 
 
 def _smoothed(logs: Floats, width: int) -> Floats:

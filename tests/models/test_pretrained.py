@@ -98,3 +98,9 @@ def test_a_file_that_is_not_weights_is_refused(tmp_path):
         epivane.forecast(
             make_panel([1, 2]), 1, epivane.model("auto", weights=str(tmp_path / "notes.txt"))
         )
+
+
+def test_threads_do_not_change_the_forecast():
+    panel = make_panel(seasonal_counts(series=300))
+    alone, shared = (epivane.forecast(panel, 30, "pretrained", jobs=jobs) for jobs in (1, 3))
+    assert_array_equal(alone.grid, shared.grid)

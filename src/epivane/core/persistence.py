@@ -6,7 +6,8 @@ from epivane.core.arrays import Floats, carry_forward, previous_observed
 from epivane.core.quantiles import LEVELS
 
 _WALKS = 256
-_CHUNK = 2048
+# Few enough for their walks to stay in the processor's cache.
+_CELLS_PER_CHUNK = 1024
 
 
 def persistence(values: Floats, horizon: int) -> Floats:
@@ -18,15 +19,18 @@ def persistence(values: Floats, horizon: int) -> Floats:
     sizes = np.round(np.abs(2 * LEVELS - 1) * (_WALKS - 1)).astype(int)
     direction = np.sign(np.round(LEVELS - 0.5, 6))
     grid = np.empty((len(values), horizon, len(LEVELS)))
-    for start in range(0, len(values), _CHUNK):
-        chunk = values[start : start + _CHUNK]
+    size = _CELLS_PER_CHUNK // horizon + 1
+    for start in range(0, len(values), size):
+        chunk = values[start : start + size]
         filled = carry_forward(chunk)
-        walks = np.cumsum(_change_sizes(chunk, filled)[:, ranks] * signs, axis=1)
+        walks = np.take(_change_sizes(chunk, filled), ranks, axis=1) * signs
+        for step in range(1, horizon):  # Far faster than cumsum along a middle axis.
+            walks[:, step] += walks[:, step - 1]
         spread = np.sort(np.abs(walks))[..., sizes] * direction
         # A series that has fallen silent has had longer to drift.
         silent = (chunk.shape[1] - 1 - previous_observed(chunk)[:, -1])[:, None, None]
         spread *= np.sqrt(1 + silent / np.arange(1, horizon + 1)[:, None])
-        grid[start : start + _CHUNK] = np.nan_to_num(filled[:, -1])[:, None, None] + spread
+        grid[start : start + size] = np.nan_to_num(filled[:, -1])[:, None, None] + spread
     return np.asarray(np.maximum(grid, 0, out=grid))
 
 

@@ -3,7 +3,7 @@
 import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future, wait
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import chain
@@ -29,6 +29,8 @@ _ENVIRONMENT = {
     "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9",
 }
 _MOST_MESSAGES = 512
+# More would mostly wait for the interpreter's lock.
+_MOST_THREADS = 4
 _jobs: ContextVar[Jobs] = ContextVar("jobs", default=1)
 
 
@@ -80,6 +82,18 @@ def run_tasks(
     finally:
         for future in futures:
             future.cancel()
+
+
+def run_threads(function: Callable[[T], R], tasks: Sequence[T], label: str) -> list[R]:
+    """For brief array work, which frees the interpreter: a thread for each local job."""
+    jobs = _jobs.get() or os.cpu_count()
+    if len(tasks) < 2 or not isinstance(jobs, int) or jobs == 1:
+        return list(track(map(function, tasks), len(tasks), label))
+    threads = ThreadPoolExecutor(min(jobs, _MOST_THREADS))
+    try:
+        return list(track(threads.map(function, tasks), len(tasks), label))
+    finally:
+        threads.shutdown(cancel_futures=True)
 
 
 def _awaited(future: Future[R]) -> R:

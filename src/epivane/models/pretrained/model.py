@@ -12,9 +12,9 @@ from threadpoolctl import ThreadpoolController
 from epivane.core.arrays import Floats, Ints, previous_observed
 from epivane.core.model import Fitted, Model, Prediction, State
 from epivane.core.panel import Panel
-from epivane.core.progress import track
 from epivane.core.quantiles import LEVELS, from_log
 from epivane.core.settings import setting
+from epivane.core.workers import run_threads
 from epivane.models.pretrained.features import features
 from epivane.models.pretrained.network import forward
 from epivane.models.pretrained.nowcast import nowcast
@@ -66,18 +66,18 @@ class Pretrained(Model):
         )
         history = History.of(counts, panel.calendar, is_rate)
         origins = _origins(counts)
-        logs = np.empty((panel.n_series, horizon, len(LEVELS)), np.float32)
-        chunks = np.array_split(
-            np.arange(panel.n_series), -(-logs[..., 0].size // _CELLS_PER_CHUNK)
-        )
-        for rows in track(filter(len, chunks), len(chunks), "Forecasting"):
+
+        def forecast(rows: Ints) -> Floats:
             windows = history.windows(rows, origins[rows])
             if latest:
                 windows = replace(windows, doubt=latest.doubt[rows].astype(np.float32))
             inputs = features(windows, panel.n_periods - origins[rows, None] + np.arange(horizon))
             changes = [forward(network, inputs.past, inputs.ahead) for network in networks]
-            logs[rows] = inputs.level[:, None, None] + np.mean(changes, axis=0)
-        return from_log(logs) / factor
+            return np.asarray(inputs.level[:, None, None] + np.mean(changes, axis=0))
+
+        count = min(panel.n_series, -(-panel.n_series * horizon // _CELLS_PER_CHUNK))
+        chunks = np.array_split(np.arange(panel.n_series), count)
+        return from_log(np.concatenate(run_threads(forecast, chunks, "Forecasting"))) / factor
 
 
 def one_thread() -> AbstractContextManager[object]:

@@ -21,7 +21,7 @@ def published(scales):
         columns = {
             "location": np.repeat(["a", "b", "c"], length),
             "date": np.tile(dates[:length], 3),
-            "as_of": np.full(3 * length, dates[length - 1] + 4),
+            "as_of": np.full(3 * length, dates[length - 1] + np.timedelta64(4, "D")),
             "cases": values.round().ravel(),
         }
         versions.append(pl.DataFrame(columns))

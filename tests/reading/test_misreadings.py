@@ -50,7 +50,7 @@ def test_a_covariate_keeps_its_first_published_value(read):
 
 def late_rain(days):
     """Daily versions, in which a day's rain comes out two days after its cases."""
-    dates = np.datetime64("2024-01-01") + np.arange(days + 2)
+    dates = np.datetime64("2024-01-01") + np.arange(days + 2, dtype="timedelta64[D]")
     cases = [f"{dates[day]},{dates[day]},{day % 5}," for day in range(days)]
     rain = [f"{dates[day]},{dates[day + 2]},{day % 5},{day}.5" for day in range(days)]
     return "\n".join(["date,as_of,cases,rain", *cases, *rain])

@@ -70,8 +70,10 @@ class Calendar:
     def dates(self, indices: ArrayLike) -> Dates:
         steps = np.asarray(indices, dtype=np.int64)
         if self.period is Period.MONTH:
-            return np.asarray(np.datetime64(self.start, "M") + steps).astype("datetime64[D]")
-        return np.asarray(np.datetime64(self.start, "D") + steps * int(self.period.days))
+            months = np.datetime64(self.start, "M") + steps * np.timedelta64(1, "M")
+            return np.asarray(months).astype("datetime64[D]")
+        length = np.timedelta64(int(self.period.days), "D")
+        return np.asarray(np.datetime64(self.start, "D") + steps * length)
 
     def date(self, index: int) -> dt.date:
         return cast(dt.date, self.dates(index).item())

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.ndimage import gaussian_filter1d
 
-from epivane.core.arrays import Floats, interpolate, mean_observed
+from epivane.core.arrays import Floats, at_periods, interpolate, mean_observed
 from epivane.core.periods import Calendar, Period
 from epivane.models.pretrained.windows import OWN, Windows
 from training.corpus import Epidemic
@@ -86,8 +86,8 @@ def staggered(rng: Generator, epidemic: Epidemic) -> Epidemic:
     places, periods = epidemic.values.shape
     spread = log_uniform(rng, 10, 90) / epidemic.calendar.period.days
     sources = np.arange(periods) + rng.normal(0, spread, (places, 1)).round().astype(int)
-    values = np.take_along_axis(epidemic.values, sources % periods, 1)
-    return replace(epidemic, values=np.where(sources == sources % periods, values, np.nan))
+    values = at_periods(epidemic.values, np.arange(places)[:, None], sources)
+    return replace(epidemic, values=values)
 
 
 def rereported(rng: Generator, epidemic: Epidemic) -> Epidemic:

@@ -136,7 +136,8 @@ class Panel:
         if revisions is not None:
             as_of = as_of or revisions.first_published(origin)
             values, revisions = revisions.undo(values, as_of), revisions.until(origin, as_of)
-            for name in () if known_ahead else self.releases.keys() & covariates.keys():
+        if as_of and revisions is not None and not known_ahead:
+            for name in self.releases.keys() & covariates.keys():
                 is_late = self.releases[name][:end] > np.datetime64(as_of).astype(int)
                 covariates[name] = np.where(is_late, np.nan, covariates[name])
         ahead = {

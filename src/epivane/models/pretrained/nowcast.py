@@ -49,10 +49,12 @@ def nowcast(panel: Panel) -> Nowcast | None:
     # So the lags are solved from the oldest, each adding what later lags are known to bring.
     to_come = np.zeros((panel.n_series, lags + 1))
     ages = panel.n_periods - 1 - reaches
-    for lag, so_far in reversed(list(enumerate(np.stack(revisions, -1).swapaxes(0, 1)))):
-        whole = so_far + to_come[:, np.minimum(lag + ages, lags)]
+    totals = np.stack(revisions, -1, dtype=float)
+    for lag in reversed(range(lags)):
+        totals[:, lag] += to_come[:, np.minimum(lag + ages, lags)]
+        whole = totals[:, lag]
         to_come[:, lag] = _shrunk(median_observed(whole), whole, median_observed(whole.ravel()))
-    misses = np.minimum(np.abs(whole - to_come[:, :1]), 0.7)
+    misses = np.minimum(np.abs(totals[:, 0] - to_come[:, :1]), 0.7)
     doubt = _shrunk(mean_observed(misses), misses, mean_observed(misses, axis=None))
     return Nowcast(np.exp(np.clip(to_come[:, lags - 1 :: -1], -0.7, 1.6)), doubt)
 

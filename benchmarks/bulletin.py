@@ -12,6 +12,7 @@ from statistics import median
 from playwright.sync_api import Browser, sync_playwright
 
 import epivane
+from benchmarks.figures import report
 from benchmarks.tasks import SHARED
 
 _COUNTIES = "studies/jhu_csse_us_counties_2020/time_series_covid19_confirmed_US.csv"
@@ -37,10 +38,11 @@ def opened(browser: Browser, page_file: Path) -> tuple[float, float]:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         epivane.forecast(SHARED / _COUNTIES).write(folder)
-        report = Path(folder, "report.html")
+        file = Path(folder, "report.html")
         with sync_playwright() as playwright:
             chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            clock, cpu = map(
-                median, zip(*(opened(chromium, report) for _ in range(3)), strict=True)
-            )
-        print(f"{report.stat().st_size / 1e6:.1f} MB, ready in {clock:.1f} s ({cpu:.1f} s of CPU)")
+            clock, cpu = map(median, zip(*(opened(chromium, file) for _ in range(3)), strict=True))
+        size = file.stat().st_size / 1e6
+    row = {"Bulletin": "3,340 US counties", "Size": size, "Ready in": clock, "CPU": cpu}
+    formats = {"Size": "{:.1f} MB", "Ready in": "{:.1f} s", "CPU": "{:.1f} s"}
+    report("bulletin-page", [row], formats, command="python -m benchmarks.bulletin")

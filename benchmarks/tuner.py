@@ -1,20 +1,20 @@
 """The Honey Badger Algorithm beside random search: `python -m benchmarks.tuner`."""
 
-import itertools
 from collections.abc import Callable
 
 import cyclopts
 import numpy as np
-import polars as pl
 
 import epivane
+from benchmarks.figures import report
 from benchmarks.tasks import load_tasks
 from epivane.core.replay import Protocol, replay, rolling_origins
 from epivane.core.scores import log_wis
 from epivane.evaluation.tuning.search import Search
 
-METHODS = ("honey-badger", "random")
+METHODS = {"honey-badger": "Honey Badger", "random": "Random"}
 BUDGETS = ((10, 5), (20, 15), (30, 200))
+_COMMAND = "python -m benchmarks.tuner"
 app = cyclopts.App()
 
 
@@ -45,54 +45,62 @@ def shifted(name: str, optimum: np.ndarray) -> Callable[[np.ndarray], np.ndarray
 @app.default
 def functions(dimensions: int = 5, seeds: int = 30) -> None:
     """The median best value of standard functions, whose optimum is 0 at a random place."""
-    rows = []
-    for name, (badgers, iterations), seed in itertools.product(FUNCTIONS, BUDGETS, range(seeds)):
+    budgets = {
+        f"{badgers * (rounds + 1):,} points": (badgers, rounds) for badgers, rounds in BUDGETS
+    }
+    rows = [
+        {"Function": name.capitalize()}
+        | {
+            heading: [_median_best(name, method, *budget, dimensions, seeds) for method in METHODS]
+            for heading, budget in budgets.items()
+        }
+        for name in FUNCTIONS
+    ]
+    formats, is_default = dict.fromkeys(budgets, "{:.3g} / {:.3g}"), (dimensions, seeds) == (5, 30)
+    report("tuner-functions", rows, formats, command=_COMMAND, save=is_default)
+
+
+def _median_best(
+    name: str, method: str, badgers: int, iterations: int, dimensions: int, seeds: int
+) -> float:
+    search, best = Search(method=method, badgers=badgers, iterations=iterations), []
+    for seed in range(seeds):
         score = shifted(name, np.random.default_rng(seed).uniform(0.15, 0.85, dimensions))
-        row = {"function": name, "points": badgers * (iterations + 1)}
-        for method in METHODS:
-            search = Search(method=method, badgers=badgers, iterations=iterations)
-            _, row[method] = search.minimise(score, dimensions, seed)
-        rows.append(row)
-    _show(pl.DataFrame(rows), ["function", "points"], pl.col(METHODS).median())
+        best.append(search.minimise(score, dimensions, seed)[1])
+    return float(np.median(best))
 
 
 @app.command
-def models(
-    model: str = "bayesian-linear",
-    tasks: str = "srilanka,france,tbe",
-    locations: int = 4,
-    horizon: int = 2,
-    seeds: int = 3,
-) -> None:
+def models(model: str = "bayesian-linear", horizon: int = 2, seeds: int = 2) -> None:
     """Mean log WIS of a tuned model, on its validation range and on a later, unseen year."""
     rows = []
-    for task, seed in itertools.product(load_tasks(tasks.split(",")), range(seeds)):
-        panel = epivane.read(task.thinned(None, locations).truth)
-        year = round(panel.calendar.period.per_year)
-        panel = panel.since(panel.n_periods - 6 * year)
-        seen = panel.until(panel.n_periods - 1 - year)
-        later = Protocol(
-            horizon, rolling_origins(panel, horizon, year // horizon), refit_every=None
-        )
-        tunings = {
-            m: epivane.tune(seen, model, horizon, method=m, seed=seed, jobs=1) for m in METHODS
-        }
-        scores = {name: tuning.score for name, tuning in tunings.items()}
-        scores["untuned"] = tunings["random"].untuned_score
-        rows.append({"task": task.name, "range": "validation", **scores})
-        chosen = {name: tuning.best for name, tuning in tunings.items()}
-        for name, each in (chosen | {"untuned": epivane.model(model)}).items():
-            past = replay(each, panel, later, seed)
-            scores[name] = log_wis(past.grid, past.observed)[past.scorable].mean()
-        rows.append({"task": task.name, "range": "later year", **scores})
-    _show(pl.DataFrame(rows), ["task", "range"], pl.col(*METHODS, "untuned").mean())
+    for task in load_tasks(["srilanka", "france", "tbe"]):
+        panel = epivane.read(task.thinned(None, 4).truth)
+        runs = [_scores(model, panel, horizon, seed) for seed in range(seeds)]
+        means = {name: np.mean([run[name] for run in runs], axis=0) for name in runs[0]}
+        rows.append({"Task": f"`{task.name}`", **means})
+    formats = dict.fromkeys(means, "{:.3f}, {:.3f}")
+    is_default = (model, horizon, seeds) == ("bayesian-linear", 2, 2)
+    report("tuner-models", rows, formats, command=f"{_COMMAND} models", save=is_default)
 
 
-def _show(runs: pl.DataFrame, keys: list[str], summary: pl.Expr) -> None:
-    wins = (pl.col("honey-badger") < pl.col("random")).mean().alias("badger wins")
-    table = runs.group_by(keys, maintain_order=True).agg(summary, wins)
-    with pl.Config(tbl_rows=-1, tbl_formatting="MARKDOWN", tbl_hide_column_data_types=True):
-        print(table.with_columns(pl.col(pl.Float64).round_sig_figs(3)))
+def _scores(
+    model: str, panel: epivane.Panel, horizon: int, seed: int
+) -> dict[str, tuple[float, float]]:
+    year = round(panel.calendar.period.per_year)
+    panel = panel.since(panel.n_periods - 6 * year)
+    seen = panel.until(panel.n_periods - 1 - year)
+    later = Protocol(horizon, rolling_origins(panel, horizon, year // horizon), refit_every=None)
+
+    def afterwards(chosen: epivane.Model) -> float:
+        past = replay(chosen, panel, later, seed)
+        return log_wis(past.grid, past.observed)[past.scorable].mean()
+
+    scores = {}
+    for method, label in METHODS.items():
+        tuning = epivane.tune(seen, model, horizon, method=method, seed=seed, jobs=1)
+        scores[label] = tuning.score, afterwards(tuning.best)
+    return {"Untuned": (tuning.untuned_score, afterwards(epivane.model(model))), **scores}
 
 
 if __name__ == "__main__":

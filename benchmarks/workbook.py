@@ -11,6 +11,7 @@ import polars as pl
 import xlsxwriter
 
 import epivane
+from benchmarks.figures import report
 from benchmarks.tasks import SHARED
 from epivane.core.messages.message import ENGLISH
 from epivane.outputs.bulletin.document import Document
@@ -37,8 +38,10 @@ def main() -> None:
     start = time.process_time()
     by_xlsxwriter(sheets)
     theirs = time.process_time() - start
-    print({name: frame.shape for name, frame in sheets.items()}, f"{len(content) / 1e6:.1f} MB")
-    print(f"epivane {ours:.2f} s, XlsxWriter {theirs:.2f} s")
+    cells = sum(frame.height * frame.width for frame in sheets.values())
+    row = {"Workbook": "3,340 US counties", "Cells": cells, "epivane": ours, "XlsxWriter": theirs}
+    formats = dict.fromkeys(("epivane", "XlsxWriter"), "{:.2f} s")
+    report("workbook", [row], formats, command="python -m benchmarks.workbook")
 
 
 if __name__ == "__main__":

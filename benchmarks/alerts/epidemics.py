@@ -3,10 +3,10 @@
 import datetime as dt
 
 import numpy as np
-import polars as pl
 
 import epivane
-from benchmarks.alerts.harness import show
+from benchmarks.alerts.harness import COMMAND
+from benchmarks.figures import report
 from benchmarks.tasks import FOLDER
 from epivane.core.arrays import Bools
 from epivane.core.panel import Panel
@@ -25,12 +25,19 @@ _REPLAYS = {
     ),
 }
 _RETURN_WITHIN = 4
+_FORMATS = {
+    "Mean week of their first alert": "{:.1f}",
+    "Ended alerts back within four weeks": "{} of {}",
+    "Time on alert, with an epidemic": "{:.0%}",
+    "And without": "{:.0%}",
+}
 
 
 def epidemics() -> None:
-    """Beside the first release's rule: an even chance of touching the mean plus 2 deviations.
+    """Beside a plainer rule: an even chance of touching the mean plus 2 deviations.
 
     A place went on to an epidemic if its peak was twice the median peak of the five years before.
+    Weeks count from the replay's start, and a place that is never on alert counts its length.
     """
     rows, replayed = [], {}
     for title, (name, first, last) in _REPLAYS.items():
@@ -43,12 +50,9 @@ def epidemics() -> None:
         usual_peak = np.median(np.nanmax(years, axis=-1), axis=1)
         went_on = np.nanmax(panel.values[:, origins], axis=1) > 2 * usual_peak
         by_rule = np.stack([replayed[name, origin] for origin in origins], axis=-1)
-        for rule, alerts in zip(("auto", "first release"), by_rule, strict=True):
-            rows.append({"replay": title, "rule": rule, **_scores(alerts, went_on)})
-    show(
-        "Weeks count from the replay's start; a place never alerted counts its length.",
-        pl.DataFrame(rows),
-    )
+        for rule, alerts in zip(("`auto`", "`mean+2sd`"), by_rule, strict=True):
+            rows.append({"Replay": title, "Rule": rule, **_scores(alerts, went_on)})
+    report("alerts-epidemics", rows, _FORMATS, command=f"{COMMAND} epidemics")
 
 
 def _on_alert(panel: Panel) -> Bools:
@@ -61,16 +65,15 @@ def _on_alert(panel: Panel) -> Bools:
     return np.array([new["status"] == "alert", old["probability"].fill_null(0) >= 0.5])[:, order]
 
 
-def _scores(alerts: Bools, went_on: Bools) -> dict[str, float]:
+def _scores(alerts: Bools, went_on: Bools) -> dict[str, object]:
     first = np.where(alerts.any(1), alerts.argmax(1), alerts.shape[1])
     # An alert that ends in the last weeks has had no time to come back.
     rows, weeks = np.nonzero((alerts[:, :-1] & ~alerts[:, 1:])[:, :-_RETURN_WITHIN])
     back = alerts[rows[:, None], weeks[:, None] + 2 + np.arange(_RETURN_WITHIN)].any(1)
     return {
-        "epidemics": went_on.sum(),
-        "first alert, mean week": first[went_on].mean(),
-        "ended": len(back),
-        "back within 4 weeks": back.sum(),
-        "time on alert": alerts[went_on].mean(),
-        "in other places": alerts[~went_on].mean(),
+        "Epidemics": went_on.sum(),
+        "Mean week of their first alert": first[went_on].mean(),
+        "Ended alerts back within four weeks": (back.sum(), len(back)),
+        "Time on alert, with an epidemic": alerts[went_on].mean(),
+        "And without": alerts[~went_on].mean(),
     }

@@ -1,4 +1,4 @@
-"""What the parts share: panels from arrays, R as an oracle, and printing."""
+"""What the parts share: panels from arrays, and R as an oracle."""
 
 import datetime as dt
 import hashlib
@@ -14,6 +14,7 @@ from epivane.core.arrays import Floats
 from epivane.core.panel import Location, Panel, Target
 from epivane.core.periods import Calendar, Period
 
+COMMAND = "python -m benchmarks.alerts"
 _CACHE = Path(tempfile.gettempdir(), "epivane-benchmarks")
 
 
@@ -40,17 +41,3 @@ def from_r(script: str, given: pl.DataFrame | None = None, cached: bool = True) 
     return pl.read_csv(
         io.StringIO(kept.read_text(encoding="utf-8")), null_values="NA", infer_schema_length=None
     )
-
-
-def show(title: str, table: pl.DataFrame) -> None:
-    with pl.Config(
-        float_precision=3,
-        tbl_formatting="ASCII_MARKDOWN",
-        tbl_hide_column_data_types=True,
-        tbl_hide_dataframe_shape=True,
-        tbl_cols=-1,
-        tbl_rows=-1,
-        tbl_width_chars=200,
-        fmt_str_lengths=60,
-    ):
-        print(f"\n{title}\n{table}")

@@ -9,7 +9,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import stats
 
 import epivane
-from benchmarks.alerts.harness import from_r, panel_of, show
+from benchmarks.alerts.harness import COMMAND, from_r, panel_of
+from benchmarks.figures import report
 from benchmarks.tasks import FOLDER, SHARED
 from epivane.core.arrays import Bools, Floats, interpolate
 from epivane.surveillance.methods.farrington import Farrington
@@ -26,8 +27,14 @@ _SOURCES = (
     "japan_sentinel peru_lambayeque_ari singapore_weekly taiwan_enterovirus tycho_us "
     "us_nndss_state_enteric"
 )
-_FROM_EACH = 200
+_FROM_EACH, _SEED = 200, 2
 _RKI = "m1 m2 m3 m4 m5 s1 s2 s3 k1 n1 n2 q1_nrwh q2 h1_nrwrp"
+_FORMATS = {
+    "False alarms": "{:.2%}",
+    **dict.fromkeys(("Sharp found", "Growing found", "Still ahead"), "{:.0%}"),
+    "CPU a series": "{:.2f} ms",
+    "Speed over R's Farrington": "{:,.0f}×",
+}
 
 
 @dataclass(frozen=True)
@@ -50,10 +57,10 @@ class Outbreaks:
         found, is_later = hits.any(1), np.arange(JUDGED) > hits.argmax(1)[:, None]
         ahead = found * (self.extra * is_later).sum(1) / np.maximum(self.extra.sum(1), 1)
         return {
-            "false alarms, %": 100 * alarms[self.quiet].mean(),
-            "sharp found": found[~self.is_growing].mean(),
-            "growing found": found[self.is_growing].mean(),
-            "still ahead": ahead[self.is_growing].mean(),
+            "False alarms": alarms[self.quiet].mean(),
+            "Sharp found": found[~self.is_growing].mean(),
+            "Growing found": found[self.is_growing].mean(),
+            "Still ahead": ahead[self.is_growing].mean(),
         }
 
     def detected(self, method: str, column: str = "alarm") -> Floats:
@@ -79,16 +86,15 @@ def simulated() -> None:
         alarms = known.detected(method).astype(bool)
         seconds = (time.process_time() - started) / len(alarms)
         unlike = int((alarms != judged[method]).sum()) if method in judged else None
-        speed = {"ms a series": 1000 * seconds, "times R's Farrington": in_r / seconds}
-        rows.append(
-            {"method": method, **known.scores(alarms), **speed, "alarms unlike R's": unlike}
-        )
-    show(f"R's farringtonFlexible took {in_r:.2f} s of CPU a series.", pl.DataFrame(rows))
-    unlike = (known.detected("farrington", "threshold") != judged["farrington_threshold"]).sum()
-    print(f"Farrington's thresholds that differ from R's: {unlike}")
+        speed = {"CPU a series": 1000 * seconds, "Speed over R's Farrington": in_r / seconds}
+        scores = known.scores(alarms) | speed | {"Alarms unlike R's": unlike}
+        rows.append({"Method": f"`{method}`", **scores})
+    unlike = known.detected("farrington", "threshold") != judged["farrington_threshold"]
+    rows[1]["Thresholds unlike R's"] = unlike.sum()
+    report("alerts-simulated", rows, _FORMATS, command=f"{COMMAND} simulated")
 
 
-def real(seed: int = 2) -> None:
+def real(seed: int = _SEED) -> None:
     """Real weekly series with an outbreak added to each, at an equal rate of false alarms."""
     rng = np.random.default_rng(seed)
     known = _with_outbreaks(
@@ -100,10 +106,12 @@ def real(seed: int = 2) -> None:
     excess = np.maximum(dispersion - 1, 1e-9)
     chances = stats.nbinom.sf(latest - 1, mean / excess, 1 / (1 + excess))
     alpha = np.quantile(chances[known.quiet], ours[known.quiet].mean())
-    alarms = {"auto": ours, f"farrington, alpha {alpha:.3f}": chances <= alpha}
-    alarms["farrington, alpha 0.01"] = chances <= 0.01
-    rows = [{"method": name, **known.scores(each)} for name, each in alarms.items()]
-    show(f"{len(ours)} series. Their own outbreaks count as false alarms.", pl.DataFrame(rows))
+    alarms = {"`auto`": ours, "`farrington`, with α raised to match": chances <= alpha}
+    alarms["`farrington`"] = chances <= 0.01
+    rows = [
+        {"Method": name, "Series": len(each), **known.scores(each)} for name, each in alarms.items()
+    ]
+    report("alerts-real", rows, _FORMATS, command=f"{COMMAND} real", save=seed == _SEED)
 
 
 def rki() -> None:
@@ -118,7 +126,7 @@ def rki() -> None:
     series = table.partition_by("name")
     alarms = [epivane.detect(panel_of(each["y"].to_numpy()[None]), periods=209) for each in series]
     table = table.with_columns(auto=pl.concat(alarms)["alarm"], spell=pl.col("state").rle_id())
-    spans = {"weeks 108 to 209": (107, ["auto", "farrington"]), "weeks 8 to 209": (7, ["auto"])}
+    spans = {"108 to 209": (107, ["auto", "farrington"]), "8 to 209": (7, ["auto"])}
     rows = []
     for span, (first, methods) in spans.items():
         kept = table.filter(pl.col("week") >= first)
@@ -126,9 +134,9 @@ def rki() -> None:
             alarm = pl.col(method).fill_null(False)
             found = kept.filter("state").group_by("name", "spell").agg(alarm.any())[method]
             false = kept.filter(~pl.col("state")).select(alarm.mean()).item()
-            counts = {"outbreaks": len(found), "found": found.sum(), "false alarms, %": 100 * false}
-            rows.append({"span": span, "method": method, **counts})
-    show("The RKI's labelled series", pl.DataFrame(rows))
+            counts = {"Outbreaks": len(found), "Found": found.sum(), "False alarms": false}
+            rows.append({"Weeks": span, "Method": f"`{method}`", **counts})
+    report("alerts-rki", rows, {"False alarms": "{:.1%}"}, command=f"{COMMAND} rki")
 
 
 def _backgrounds(source: str, rng: np.random.Generator) -> Floats:

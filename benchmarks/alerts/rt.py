@@ -6,34 +6,38 @@ import numpy as np
 import polars as pl
 
 import epivane
-from benchmarks.alerts.harness import from_r, panel_of, show
+from benchmarks.alerts.harness import COMMAND, from_r, panel_of
+from benchmarks.figures import report
 from epivane.core.arrays import Ints
 from epivane.core.periods import Period
 from epivane.surveillance.diseases.catalogue import Interval
 from epivane.surveillance.reproduction import daily_weights
 
 _INTERVAL = Interval(4.7, 2.9)
-_DAYS, _STEADY, _PLACES = 120, 100, 12
+_DAYS, _STEADY, _PLACES, _RUNS = 120, 100, 12, 4
 _MEAN_DELAY = 5
 _RT = ("rt", "rt_lower_95", "rt_upper_95")
 
 
-def rt(runs: int = 4, seed: int = 0) -> None:
+def rt() -> None:
     """Renewal epidemics whose Rt is 1 for 100 days, and then something else for 20."""
-    rng, rows = np.random.default_rng(seed), []
-    truths = np.repeat([0.8, 1.0, 1.2, 1.4], runs)
+    rng, rows = np.random.default_rng(0), []
+    truths = np.repeat([0.8, 1.0, 1.2, 1.4], _RUNS)
     cases = [_epidemics(truth, rng) for truth in truths]
     _beside_epiestim(np.concatenate(cases))
     for truth, counts in zip(truths, cases, strict=True):
         listed = _line_list(counts, rng)
-        for name, data in (("nowcast", listed), ("as reported", listed.drop("report_date"))):
+        for name, data in (
+            ("From the nowcast", listed),
+            ("As reported", listed.drop("report_date")),
+        ):
             rows.append(_estimates(data).with_columns(counts=pl.lit(name), truth=truth))
     held = pl.col("truth").is_between(pl.col("rt_lower_95"), pl.col("rt_upper_95"))
     grouped = pl.concat(rows).group_by("counts", "truth", maintain_order=True)
-    table = grouped.agg(pl.median("rt"), held.mean().alias("95% interval holds")).sort(
-        "counts", "truth"
-    )
-    show(f"Through a reporting delay of {_MEAN_DELAY} days on average", table)
+    medians = grouped.agg(cell=pl.concat_list(pl.median("rt"), held.mean()))
+    table = medians.pivot("counts", index="truth", values="cell").rename({"truth": "True Rt"})
+    formats = dict.fromkeys(table.columns[1:], "{:.2f}, held {:.0%}")
+    report("rt-delayed", table.to_dicts(), formats, command=f"{COMMAND} rt")
 
 
 def _beside_epiestim(counts: Ints) -> None:
@@ -45,11 +49,13 @@ def _beside_epiestim(counts: Ints) -> None:
       suppressWarnings(estimate_R(y, method = "parametric_si", config = config))$R[, columns]))"""
     theirs = from_r(script, pl.DataFrame(counts.T)).to_numpy()
     ours = _estimates(panel_of(counts, Period.DAY)).sort(pl.col("location").cast(int)).select(_RT)
-    gaps = pl.DataFrame(100 * np.abs(ours.to_numpy() / theirs - 1), schema=_RT).fill_nan(None)
-    show(
-        f"Percent from EpiEstim on {len(counts)} series: median, most",
-        gaps.median().vstack(gaps.max()),
-    )
+    gaps = np.abs(ours.to_numpy() / theirs - 1).T
+    rows = [
+        {"Column": f"`{name}`", "Median gap": np.nanmedian(gap), "Largest gap": np.nanmax(gap)}
+        for name, gap in zip(_RT, gaps, strict=True)
+    ]
+    formats = {"Median gap": "{:.2%}", "Largest gap": "{:.0%}"}
+    report("rt-epiestim", rows, formats, command=f"{COMMAND} rt")
 
 
 def _estimates(data: object) -> pl.DataFrame:

@@ -1,6 +1,5 @@
 """The networks, `flat` and NeuralForecast on the same cells of the twelve tasks."""
 
-import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -21,6 +20,7 @@ PEER_MODELS = ("lstm", "nbeats", "deepar")
 # For all three, the best of identity, standard and robust on data from before the first origins.
 _PEER_SCALER = "standard"
 _PEER_WINDOWS = {Period.DAY: 28, Period.WEEK: 26, Period.MONTH: 24}
+FORMATS = {"Log WIS": "{:.3f}", "WIS": "{:.2f}", "50% covers": "{:.0%}", "95% covers": "{:.0%}"}
 
 Panels = dict[str, list[epivane.Panel]]
 
@@ -36,9 +36,8 @@ def ours(name: str, tasks: list[Task], panels: Panels, refit_every: int) -> pl.D
                 fitted = epivane.model(name).fit(panel, task.horizon)
             yield fitted.forecast(panel)
 
-    started = time.process_time()
     cells = _scored(tasks, (forecast for task in tasks for forecast in forecasts(task)))
-    return cells.with_columns(model=pl.lit(name), seconds=time.process_time() - started)
+    return cells.with_columns(model=pl.lit(name))
 
 
 def neuralforecast(
@@ -57,7 +56,7 @@ def neuralforecast(
         settle(label, repaired(panel), Prediction(from_log(grid.astype(float))))
         for panel, grid in zip(seen, answer.value, strict=True)
     )
-    return _scored(tasks, forecasts).with_columns(model=pl.lit(label), seconds=answer.seconds)
+    return _scored(tasks, forecasts).with_columns(model=pl.lit(label))
 
 
 def peer_inputs(panel: epivane.Panel, horizon: int) -> dict:
@@ -72,22 +71,23 @@ def peer_inputs(panel: epivane.Panel, horizon: int) -> dict:
 
 
 def summary(cells: pl.DataFrame) -> pl.DataFrame:
-    """Scores over `flat`'s, overall and by task, on the cells that each model forecast itself."""
+    """Scores over `flat`'s, best first, on the cells that each model forecast itself."""
     keys = ["task", "origin", "location", "horizon"]
     flat = cells.filter(model="flat").select(*keys, "log_wis", "wis")
     own = cells.filter(~pl.col("stand_in")).join(flat, keys, suffix="_flat", maintain_order="left")
     ratios = own.group_by("model", "task", maintain_order=True).agg(
         *(pl.mean(name) / pl.mean(f"{name}_flat") for name in ("log_wis", "wis")),
-        pl.mean("cover50", "cover95", "seconds"),
-        pl.len(),
+        pl.mean("cover50", "cover95"),
     )
-    overall = ratios.group_by("model", maintain_order=True).agg(
-        pl.col("log_wis", "wis").log().mean().exp(),
-        pl.mean("cover50", "cover95", "seconds"),
-        wins=(pl.col("log_wis") < 1).sum(),
-        cells=pl.sum("len"),
+    shown = pl.col("model").str.replace(r"(\S+)$", "`$1`").alias("Model")
+    overall = ratios.group_by(shown).agg(
+        pl.col("log_wis").log().mean().exp().alias("Log WIS"),
+        pl.col("wis").log().mean().exp().alias("WIS"),
+        pl.mean("cover50").alias("50% covers"),
+        pl.mean("cover95").alias("95% covers"),
+        (pl.col("log_wis") < 1).sum().alias("Tasks where it beats `flat`"),
     )
-    return overall.join(ratios.pivot("task", index="model", values="log_wis"), "model")
+    return overall.sort("Log WIS", "Model")
 
 
 def _scored(tasks: list[Task], forecasts: Iterable[epivane.Forecast]) -> pl.DataFrame:

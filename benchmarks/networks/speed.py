@@ -6,7 +6,6 @@ import time
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 
 import epivane
 from benchmarks import processes
@@ -29,7 +28,7 @@ TEXTBOOK = {
 _HELD_OUT = 0.2
 
 
-def race(python: Path, locations: int, epochs: int) -> pl.DataFrame:
+def race(python: Path, locations: int, epochs: int) -> list[dict]:
     """Find the epochs that each library needs for a loss that all reach, then time only those."""
     commands = {
         "epivane": [sys.executable, "-m", __name__],
@@ -45,17 +44,15 @@ def race(python: Path, locations: int, epochs: int) -> pl.DataFrame:
         timed = full[name] if needed == epochs else processes.run(command, job | {"epochs": needed})
         rows.append(
             {
-                "library": name,
-                "locations": locations,
-                "target": f"{target:.3g}",
-                "epochs": needed,
-                "seconds": timed.seconds,
-                "with imports": timed.seconds_with_imports,
-                f"seconds for all {epochs} epochs": full[name].seconds,
-                "loss after them": f"{curves[name][-1]:.3g}",
+                "Job": f"{locations} series, up to {epochs} epochs",
+                "Library": name,
+                "Epochs to the target": needed,
+                "CPU": timed.seconds,
+                "With imports": timed.seconds_with_imports,
+                "Final loss": curves[name][-1],
             }
         )
-    return pl.DataFrame(rows)
+    return rows
 
 
 def epivane_curves(job: dict) -> tuple[list, float]:

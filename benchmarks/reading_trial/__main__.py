@@ -13,28 +13,31 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from benchmarks.figures import report
 from benchmarks.reading_trial.trial import Verdict, try_file
 
 OUTCOMES = ("right", "asked", "wrong", "dead end")
+_FILES = 5000
 
 
-def report(verdicts: list[Verdict], by: str) -> None:
-    print(f"\n| {by.title()} | Files | Right at once | Asked | Wrong | Dead end |\n{'|---' * 6}|")
+def tabulate(verdicts: list[Verdict], by: str, save: bool) -> None:
     groups = {name: [] for name in (*sorted({getattr(v, by) for v in verdicts}), "all")}
     for verdict in verdicts:
         for name in (getattr(verdict, by), "all"):
             groups[name].append(verdict.outcome)
+    rows = []
     for name, outcomes in groups.items():
         right, asked, wrong, dead = map(outcomes.count, OUTCOMES)
-        count = len(outcomes)
-        print(
-            f"| {name} | {count:,} | {right / count:.0%} | {asked / count:.0%} | {wrong} | {dead} |"
-        )
+        shares = {"Right at once": right / len(outcomes), "After questions": asked / len(outcomes)}
+        label = {by.title(): name.replace("_", " ").capitalize(), "Files": len(outcomes)}
+        rows.append(label | shares | {"Wrong": wrong, "Dead end": dead})
+    formats, command = dict.fromkeys(shares, "{:.0%}"), "python -m benchmarks.reading_trial"
+    report("reading-trial", rows, formats, command=command, save=save)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--files", type=int, default=5000)
+    parser.add_argument("--files", type=int, default=_FILES)
     parser.add_argument("--first", type=int, default=0, help="the first file's seed")
     parser.add_argument("--keep", type=Path, help="a folder for the files that fail")
     options = parser.parse_args()
@@ -46,8 +49,8 @@ def main() -> None:
                 print(verdict, flush=True)
                 if options.keep:
                     shutil.copytree(folder, options.keep / str(seed), dirs_exist_ok=True)
-    report(verdicts, "layout")
-    report(verdicts, "locale")
+    tabulate(verdicts, "layout", save=(options.first, options.files) == (0, _FILES))
+    tabulate(verdicts, "locale", save=False)
     asked = (key for v in verdicts if v.outcome == "asked" for key in v.detail.split(", "))
     print("\nQuestions:", dict(Counter(key.partition(":")[0] for key in asked).most_common()))
 

@@ -99,7 +99,7 @@ def score(
         config: A `run.toml` to take the files and options from; keywords override it.
 
     Example:
-        epivane.score("model-output", "target-data.csv").ranking
+        epivane.score("model-output", "target-hospital-admissions.csv").ranking
     """
     result: Comparison = _run("score", data, config, None, options, entries=entries)
     return result

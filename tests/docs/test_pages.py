@@ -13,7 +13,7 @@ import epivane
 from epivane.cli.app import build, main
 from tests.panels import make_panel, seasonal_counts
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need a download or a hub's files. tests/studies and tests/outputs run their like.
 ONLY_PARSED = {"study", "jhu", "model-output", "tasks.json", "app"}

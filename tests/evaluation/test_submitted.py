@@ -238,3 +238,12 @@ def test_exports_keep_their_baseline_and_totals_are_not_taken_for_counts():
     totals = epivane.compare(PANEL.until(8), "flat", 1, origins=2, scale="cumulative")
     with pytest.raises(EpivaneError, match="cumulative cases"):
         epivane.score(totals.quantiles, PANEL)
+
+
+def test_entries_without_a_target_are_told_which_they_were_matched_to():
+    both = make_panel(
+        np.repeat(PANEL.values, 2, 0) * [[1], [0.01], [1], [0.01]], targets=("cases", "deaths")
+    )
+    scored = epivane.score(entry("team", 100).drop("target"), both)
+    assert set(scored.predictions["target"]) == {"cases"}
+    assert "entries.unnamed_by_size" in {each.code for each in scored.notes}

@@ -89,7 +89,7 @@ def test_update_keeps_the_order_and_refits_the_coefficients():
 
 def test_an_order_too_large_for_the_data_gets_a_reason():
     panel = make_panel([3, 5, 9, 12, 20, 22])
-    assert "too few" in Arima(order=(4, 1, 4)).fit(panel, 1).forecast(panel).failures[0]
+    assert "too few" in str(Arima(order=(4, 1, 4)).fit(panel, 1).forecast(panel).failures[0])
 
 
 def test_one_early_report_and_then_nothing():

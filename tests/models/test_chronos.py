@@ -44,3 +44,9 @@ def test_chronos_2_uses_a_covariate_that_is_known_ahead():
 def test_a_folder_without_a_checkpoint_gets_a_clear_error(tmp_path):
     with pytest.raises(ModelError, match="cannot be loaded"):
         Chronos(checkpoint=str(tmp_path)).fit(make_panel([1, 2, 3]), 1)
+
+
+def test_a_covariate_that_is_steady_within_its_history_is_pointed_out():
+    panel = make_panel(seasonal_counts(1), covariates={"rain": (np.arange(156.0) < 50)[None] * 1.0})
+    assert [each.code for each in Chronos(history=100).idle_settings(panel, 4)] == ["idle.steady"]
+    assert not list(Chronos().idle_settings(panel, 4))

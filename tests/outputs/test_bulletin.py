@@ -10,6 +10,7 @@ import epivane
 from epivane.core.messages.message import Message
 from epivane.core.model.contract import Prediction
 from epivane.core.panel import Location, Note, Target
+from epivane.models.classical.arima import Arima
 from epivane.outputs.bulletin.tallies import Seasons
 from tests.outputs.bulletins import (
     in_provinces,
@@ -314,3 +315,9 @@ def test_results_show_as_tables_and_plot(tmp_path):
     assert (tmp_path / "b.png").read_bytes().startswith(b"\x89PNG")
     with pytest.raises(epivane.EpivaneError, match="Unknown location"):
         result.plot("Z")
+
+
+@pytest.mark.parametrize(("language", "said"), [("en_US", "too few"), ("es", "son muy pocos")])
+def test_the_reason_for_a_failure_is_in_the_bulletins_language(tmp_path, language, said):
+    write(tmp_path, make_panel([3, 1, 4, 1, 5, 9]), Arima(order=(4, 1, 4)), language=language)
+    assert said in text_of(tmp_path)

@@ -20,7 +20,7 @@ from epivane.outputs.bulletin.scope import Scope
 from epivane.outputs.bulletin.words.amounts import chance
 from epivane.outputs.kit.table import Table
 from epivane.outputs.locales.languages import wording_for
-from tests.outputs.bulletins import in_provinces, text_of, write
+from tests.outputs.bulletins import in_provinces, levels, opening_of, text_of, write
 from tests.panels import make_panel
 
 ENDINGS = {
@@ -185,3 +185,12 @@ def test_rounding_never_takes_a_chance_across_a_limit():
     shares = pl.DataFrame({"p": [0.4966, 0.5, 0.196, 0.306, 0.996, 0.004]})
     shown = shares.select(percent(pl.col("p"), (0.5, 0.2))).to_series()
     assert [str(chance(each)) for each in shown] == ["49%", "50%", "19%", "31%", ">99%", "<1%"]
+
+
+def test_a_percentage_has_its_sign_in_sentences(tmp_path):
+    panel = replace(levels(12.5), targets=(Target("positivity", "rate", 100),))
+    write(tmp_path, panel, threshold=20)
+    said = opening_of(tmp_path)
+    assert "12.5% in week 30, against 12.5% the week before" in said
+    assert "threshold of 20%" in said
+    assert not re.search(r"12\.5(?!%)", said)

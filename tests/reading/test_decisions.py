@@ -148,3 +148,27 @@ def test_elsewhere_the_choices_are_listed_and_nothing_waits(write, monkeypatch, 
 def test_dropping_copies_does_not_settle_rows_that_differ(write):
     recipe = read_source(write(WAVERING + "A,2024-01-08,9\n"), DataOptions()).recipe
     assert repeated(write, WAVERING + "A,2024-01-08,4\n", recipe).open[0].key == "duplicates"
+
+
+def statuses(*labels):
+    rows = (f"P{n},2024-01-{1 + n % 28:02},F,{labels[n % len(labels)]}" for n in range(60))
+    return "\n".join(["patient id,onset,sex,classification", *rows])
+
+
+@pytest.mark.parametrize(
+    ("key", "answer", "known", "new", "then"),
+    [
+        ("column:classification", "status", ("Confirmed", "Grade A"), "Withdrawn", "not:Withdrawn"),
+        ("column:classification", "not:Old", ("Confirmed", "Old"), "Gone", "not:Old|Gone"),
+        ("cases:classification", "not:5", ("1", "5"), "8", "only:1"),
+    ],
+)
+def test_an_answer_on_statuses_covers_no_new_label(write, key, answer, known, new, then):
+    recipe = read_source(write(statuses(*known)), DataOptions(answers={key: answer})).recipe
+    assert not inspect_source(write(statuses(*known)), DataOptions(), recipe).open
+    later = write(statuses(*known, new))
+    (question,) = inspect_source(later, DataOptions(), recipe).open
+    assert then in question.choices
+    found = read_source(later, DataOptions(answers={key: then}), recipe)
+    assert found.panel.values.sum() == (40 if answer == "status" else 20)
+    assert not inspect_source(later, DataOptions(), found.recipe).open

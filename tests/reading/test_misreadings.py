@@ -1,9 +1,13 @@
 """Data that would give wrong numbers if it were taken at face value."""
 
+import gzip
+import zipfile
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
+import epivane
 from epivane.core.messages.message import Wording
 from epivane.core.repairs import repaired
 from tests.reading.views import series, table
@@ -97,3 +101,21 @@ def test_a_warning_states_its_fact_before_any_option(read, values, options):
     warnings = [note.said for note in read(table(values), **options).notes if note.warning]
     assert warnings
     assert not any("`" in Wording(with_advice=False)(warning) for warning in warnings)
+
+
+def test_a_busy_january_does_not_hide_that_totals_start_again(write):
+    totals = {"A": [4, 4, 5, 9, 19], "B": [6, 6, 7, 3, 19], "C": [1, 1, 2, 1, 4]}
+    months = ["2023-10", "2023-11", "2023-12", "2024-01", "2024-02"]
+    rows = (
+        f"{place},{m},{n}"
+        for place, row in totals.items()
+        for m, n in zip(months, row, strict=True)
+    )
+    panel = epivane.read(write("\n".join(["district,month,cases", *rows])), cumulative=True)
+    assert panel.values[:, -2:].tolist() == [[9, 10], [3, 16], [1, 3]]
+
+
+def test_a_compressed_file_inside_a_zip_is_read(tmp_path):
+    with zipfile.ZipFile(tmp_path / "cases.zip", "w") as archive:
+        archive.writestr("cases.csv.gz", gzip.compress(table({"A": [3, 1, 4]}).encode()))
+    assert series(epivane.read(tmp_path / "cases.zip")) == {"A": [3, 1, 4]}

@@ -119,7 +119,10 @@ def people(districts):
 
 def test_a_place_with_one_case_is_kept_once_a_person_has_seen_it(read, refusal):
     anonymous = people(["Bo"] * 30 + ["Kono"]).replace("patient name", "patient id")
-    assert sum(series(read(anonymous))["Kono"]) == 1
+    assert "'Kono'" in refusal(anonymous)
+    assert sum(series(read(anonymous, answers="rare:district=publish"))["Kono"]) == 1
+    among_small = people(["Bo"] * 30 + ["Pujehun"] * 4 + ["Kono"]).replace(" name", " id")
+    assert sum(series(read(among_small))["Kono"]) == 1
     text = people(["Bo"] * 30 + ["Port Loko"])
     assert "'Port Loko'" in refusal(text)
     assert list(series(read(text, answers="rare:district=publish"))) == ["Bo", "Port Loko"]

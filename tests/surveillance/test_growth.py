@@ -108,3 +108,8 @@ def test_rt_is_recovered_through_a_reporting_delay():
     assert found["rt_lower_95"] < 1.3 < found["rt_upper_95"]
     assert found["rt"] == pytest.approx(1.3, abs=0.12)
     assert estimate(listed.drop("report_date"))["rt"] < 1.15
+
+
+@pytest.mark.parametrize("name", ["deaths", "Dengue deaths", "Óbitos"])
+def test_deaths_alone_have_no_rt(name):
+    assert first(make_panel([500] * 30, targets=(name,)), disease="dengue")["rt"] is None

@@ -26,7 +26,7 @@ def seven_years(julys=JULYS, **extras):
 
 
 def july(panel, rule="mean+2sd", **options):
-    channel = rule_for(panel, rule, **options).channel(panel, np.array([90]))
+    channel = rule_for(panel, rule, **options).channel_of(panel, np.array([0]), np.array([90]))
     return [float(values[0, 0]) for values in vars(channel).values()]
 
 
@@ -91,7 +91,9 @@ def test_fixed_counts_and_rates():
 def test_a_threshold_uses_earlier_years_only():
     panel = make_panel(np.random.default_rng(0).poisson(50, (2, 400)))
     rule, periods = rule_for(panel, "csum+2sd"), np.arange(300, 340)
-    early, late = (rule.channel(each, periods).threshold for each in (panel.until(299), panel))
+    early, late = (
+        rule.channel_of(each, np.arange(2), periods).threshold for each in (panel.until(299), panel)
+    )
     assert np.isfinite(early).all()
     np.testing.assert_array_equal(early, late)
 
@@ -117,7 +119,7 @@ def test_a_file_sets_thresholds_by_location_and_week(tmp_path):
     file.write_text("Location;Week;Threshold\nsao paulo;;12,5\nsao paulo;2;40\n1;;7\n", "utf-8")
     places = (Location("SP", "São Paulo"), Location("01", "Acre"), Location("X", "Other"))
     panel = replace(make_panel(np.ones((3, 9))), locations=places)
-    found = rule_for(panel, file).channel(panel, np.arange(3)).threshold
+    found = rule_for(panel, file).channel_of(panel, np.arange(3), np.arange(3)).threshold
     np.testing.assert_array_equal(found, [[12.5, 40, 12.5], [7, 7, 7], [np.nan] * 3])
 
 
@@ -157,3 +159,19 @@ def test_a_bad_threshold_file_is_refused(tmp_path, content, message):
 def test_a_bad_rule_is_refused(options, message):
     with pytest.raises(EpivaneError, match=message):
         rule_for(seven_years(), **options)
+
+
+@pytest.mark.parametrize("weeks", ["iso", "mmwr"])
+@pytest.mark.parametrize("weekday", range(7))
+def test_thresholds_number_weeks_as_the_bulletin_does(tmp_path, weekday, weeks):
+    file = tmp_path / "official.csv"
+    file.write_text("location,week,threshold\n" + "".join(f"A,{n},{n}\n" for n in range(1, 54)))
+    calendar, periods = Calendar(Period.WEEK, dt.date(2018, 1, 1 + weekday), weeks), np.arange(400)
+    panel, (years, numbers) = (
+        replace(make_panel([1] * 400), calendar=calendar),
+        calendar.numbers(periods),
+    )
+    found = rule_for(panel, file).channel_of(panel, np.array([0]), periods).threshold
+    np.testing.assert_array_equal(found[0], numbers)
+    before = calendar.numbers(same_periods(calendar, periods, 1, ())[:, 0])
+    np.testing.assert_array_equal(before, [years - 1, np.minimum(numbers, 52)])

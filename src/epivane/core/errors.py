@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from epivane.core.messages.message import Message
+from epivane.core.messages.message import Message, as_message
 
 _LISTED_IN_FULL = 40
 
@@ -16,9 +16,7 @@ class EpivaneError(Exception):
 
     def __init__(self, message: Message | str, /, *details: object) -> None:
         super().__init__(message, *details)
-        self.message = (
-            Message("text", "{text}", text=message) if isinstance(message, str) else message
-        )
+        self.message = as_message(message)
 
     def __str__(self) -> str:
         return str(self.message)
@@ -58,7 +56,8 @@ def suggestions(name: str, valid: Iterable[str]) -> Message:
     )
 
 
-def reason(error: BaseException) -> str:
-    """One line that says why something failed, for a row in a result."""
-    text = " ".join(str(error).split())[:300]
-    return text if isinstance(error, EpivaneError) else f"{type(error).__name__}: {text}"
+def reason(error: BaseException) -> Message:
+    """Why something failed. Another library's error is cut to one line."""
+    if isinstance(error, EpivaneError):
+        return error.message
+    return as_message(f"{type(error).__name__}: {' '.join(str(error).split())[:300]}")

@@ -37,7 +37,7 @@ class Forecast:
     panel: Panel
     point: Floats
     grid: Floats
-    failures: Mapping[int, str] = field(default_factory=dict)
+    failures: Mapping[int, Message] = field(default_factory=dict)
     dependence: Dependence = field(default_factory=Dependence)
     seed: int = 0
     sums: Mapping[int, Ints] = field(default_factory=dict)
@@ -145,7 +145,7 @@ class Forecast:
         """`location, target, model, reason, stand_in` for each series that the model failed on."""
         return pl.DataFrame(self.panel.key_columns(list(self.failures))).with_columns(
             model=pl.lit(self.model),
-            reason=pl.Series(list(self.failures.values()), dtype=pl.String),
+            reason=pl.Series(list(map(str, self.failures.values())), dtype=pl.String),
             stand_in=pl.lit(STAND_IN),
         )
 
@@ -178,7 +178,7 @@ class Forecast:
             grid[idle] = flat_quantiles(panel.values[idle], self.horizon)
             point[idle] = grid[idle][..., MEDIAN]
             why = Message("totals.no_parts", "It has no recent parts that can be added up.")
-            failures |= dict.fromkeys(idle, str(why))
+            failures |= dict.fromkeys(idle, why)
         wide = replace(self, panel=panel, point=point, grid=grid, sums=sums)
         for row, paths in wide._summed_paths(wide._affordable_paths).items():
             grid[row] = of_draws(paths, LEVELS)

@@ -92,6 +92,10 @@ class Calendar:
         is_end = self.period is Period.WEEK and self.start.weekday() not in openings
         return dates - np.timedelta64(6, "D") if is_end else dates
 
+    def ends(self, indices: ArrayLike) -> Dates:
+        """The last day of each period."""
+        return self.starts(np.asarray(indices) + 1) - np.timedelta64(1, "D")
+
     def bounds(self, index: int) -> tuple[dt.date, dt.date]:
         """The first and the last day of a period."""
         first, following = self.starts([index, index + 1]).tolist()

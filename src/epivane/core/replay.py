@@ -137,7 +137,7 @@ def replay_fitted(fitted: Forecaster, panel: Panel, protocol: Protocol) -> Backt
     return _collect(fitted.model.label, panel, protocol, steps)
 
 
-def flat_stand_in(model: str, panel: Panel, horizon: int, why: str) -> Forecast:
+def flat_stand_in(model: str, panel: Panel, horizon: int, why: Message) -> Forecast:
     """What takes the place of a model that failed outright."""
     grid = np.minimum(flat_quantiles(repaired(panel).values, horizon), panel.bounds[:, None, None])
     failures = dict.fromkeys(range(panel.n_series), why)
@@ -185,7 +185,7 @@ def _run_block(
             _Step(
                 point,
                 grid.astype(np.float32),
-                dict(forecast.failures),
+                {row: str(why) for row, why in forecast.failures.items()},
                 seconds,
                 forecast.dependence,
                 forecast.sums,

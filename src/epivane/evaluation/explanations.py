@@ -61,4 +61,4 @@ def _answer(question: Question) -> Tables:
     except WorkerLostError:
         raise
     except Exception as error:  # The ranking stands without an explanation.
-        return {FAILED: pl.DataFrame({"reason": [reason(error)]})}
+        return {FAILED: pl.DataFrame({"reason": [str(reason(error))]})}

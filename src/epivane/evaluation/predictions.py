@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from epivane.core.forecast import Forecast
+from epivane.core.messages.message import as_message
 from epivane.core.panel import Panel
 from epivane.core.quantiles import LEVELS, MEDIAN
 from epivane.core.replay import replay
@@ -101,7 +102,7 @@ def beyond(trial: Trial, panel: Panel, horizon: int, seed: int) -> Forecast:
         panel=panel.as_totals() if cumulative else panel,
         point=made.point[0],
         grid=made.grid[0].astype(float),
-        failures={row: why for (_, row), why in made.failures.items()},
+        failures={row: as_message(why) for (_, row), why in made.failures.items()},
         seed=seed,
     )
 

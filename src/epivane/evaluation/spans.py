@@ -99,8 +99,8 @@ def periods_holding(calendar: Calendar, days: ArrayLike) -> Ints:
 def last_ended(calendar: Calendar, days: ArrayLike) -> Ints:
     """For each day, the period that it dates or ends, or else the last to have ended by then."""
     given, periods = np.asarray(days, "datetime64[D]"), periods_holding(calendar, days)
-    ends = calendar.starts(periods + 1) - np.timedelta64(1, "D")
-    return np.asarray(periods - ((given != ends) & (given != calendar.dates(periods))))
+    is_midway = (given != calendar.ends(periods)) & (given != calendar.dates(periods))
+    return np.asarray(periods - is_midway)
 
 
 def window_length(period: Period, given: str) -> int | None:

@@ -47,14 +47,16 @@ class Chronos(UsesCovariates):
             yield from if_changed(self, "together", "covariates", "events", because=alone)
             yield from unused_covariates(self, panel)
 
+    def fitted_range(self, panel: Panel) -> Panel:
+        return panel.since(panel.n_periods - (self.history or panel.n_periods))
+
     def learn(self, panel: Panel, horizon: int, seed: int) -> State:
         _pipeline(self.checkpoint)
         return {}
 
     def predict(self, fitted: Fitted, panel: Panel) -> Prediction:
         pipeline = _pipeline(self.checkpoint)
-        panel = self.with_regressors(panel, fitted.horizon)
-        panel = panel.since(panel.n_periods - (self.history or panel.n_periods))
+        panel = self.with_regressors(self.fitted_range(panel), fitted.horizon)
         values = np.log1p(panel.values) if self.transform == "log" else panel.values
         seen = np.flatnonzero(~np.isnan(values).all(1))
         own = np.full((panel.n_series, fitted.horizon, len(pipeline.quantiles)), np.nan)

@@ -115,6 +115,8 @@ def _encode(value: Any, arrays: _Arrays) -> Any:
             return value.item()
         case None | bool() | int() | float() | str():
             return value
+        case Message():
+            return str(value)
         case list():
             return [_encode(item, arrays) for item in value]
         case tuple():

@@ -1,6 +1,6 @@
 """Judge: settles the questions of one reading, by answers, a stored Recipe and the evidence."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -10,7 +10,7 @@ from epivane.core.places.names import folded, listed
 from epivane.reading.decisions import Decision, Status
 from epivane.reading.questions import Question
 from epivane.spec.options.data import DataOptions
-from epivane.spec.recipe import Recipe
+from epivane.spec.recipe import Recipe, digest
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,11 @@ class Judge:
         keys = [*self.answers, *self.stored.answered, *self.stored.inferred]
         return [key[len(prefix) :] for key in keys if key.lower().startswith(prefix)]
 
+    def uncovered(self, key: str, labels: Iterable[str]) -> list[str]:
+        """Those of some labels that no stored answer to a question has spoken for."""
+        covered = set(self.stored.covered.get(key, "").split())
+        return [label for label in labels if digest(label) not in covered]
+
     @property
     def open(self) -> list[Decision]:
         if all(ruling.status != "open" for ruling in self.rulings):
@@ -97,10 +102,13 @@ class Judge:
     def recipe(self) -> Recipe:
         """Options are stored as options. What differs from table to table is not stored."""
         answered, shown = dict(self.stored.answered), dict[str, set[str]]()
+        covered = dict(self.stored.covered)
         for ruling in self.rulings:
             key = ruling.question.key
             if ruling.is_answered:
                 answered[key] = ruling.question.stores(ruling.taken)
+                if new := set(map(digest, ruling.question.covers(ruling.taken))):
+                    covered[key] = " ".join(sorted(new.union(covered.get(key, "").split())))
             # Beside an answer stands what it overrode, so that the same evidence asks nothing new.
             found = ruling.question.shown if ruling.is_answered else ruling.taken
             if (
@@ -111,7 +119,7 @@ class Judge:
             ):
                 shown.setdefault(key, set()).add(ruling.question.stores(found))
         inferred = {key: found.pop() for key, found in shown.items() if len(found) == 1}
-        return Recipe(answered, inferred)
+        return Recipe(answered, inferred, covered)
 
     @property
     def unheeded(self) -> dict[str, str]:
@@ -151,7 +159,13 @@ class Judge:
             else not question.leans_against(choice)
         )
         if choice is not None and holds:
-            return Ruling(question, choice, "sure", is_answered)
+            new = self.uncovered(question.key, question.covers(choice)) if is_answered else []
+            if not new:
+                return Ruling(question, choice, "sure", is_answered)
+            doubt = Message(
+                "decision.uncovered", "Last time's answer did not cover {new, quoted}.", new=new
+            )
+            return Ruling(question, question.ranked[0], "open", doubts=(doubt,))
         doubt = Message(
             "decision.contradicted",
             "{is_listed, select, true {Last time this was {before, quoted}, but this file says "

@@ -1,6 +1,6 @@
 """Question: the ways in which something could be read, and the evidence for each."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from epivane.core.messages.message import Message
@@ -25,6 +25,7 @@ class Question:
         accepts: For answers that cannot all be listed, such as years: an answer's standard form,
             or None if it is none.
         stores: What a Recipe keeps in place of a choice. `accepts` must know it again.
+        covers: The labels that a choice lets through. As an answer, it holds for no others.
         is_wary: Whether a person must confirm even the only choice.
         is_kept: Whether a Recipe keeps the choice when nobody answered it.
     """
@@ -35,6 +36,7 @@ class Question:
     usual: str | None = None
     accepts: Callable[[str], str | None] | None = None
     stores: Callable[[str], str] = str
+    covers: Callable[[str], Iterable[str]] = lambda _: ()
     is_wary: bool = False
     is_kept: bool = True
     weights: dict[str, float] = field(default_factory=dict, init=False)

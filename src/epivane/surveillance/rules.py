@@ -94,12 +94,8 @@ class Rule:
         channel = Channel(lower, centre, threshold)
         return Judged(channel, evidence, single, least, is_decisive, uses_history)
 
-    def channel(self, panel: Panel, periods: Ints) -> Channel:
-        """The usual range by (series, period), each period's from the data before it."""
-        return self.judge(Cells.of(panel, periods), with_evidence=False).channel
-
     def channel_of(self, panel: Panel, series: Ints, periods: Ints) -> Channel:
-        """For some of the series only."""
+        """The usual range by (series, period), each period's from the data before it."""
         return self.judge(Cells.of(panel, periods, series), with_evidence=False).channel
 
     def labels(self, panel: Panel) -> list[str]:

@@ -35,6 +35,10 @@ STATEFUL = Lstm(
 
 
 @pytest.fixture(scope="module")
+def reasons(forecast):
+    return {row: str(why) for row, why in forecast.failures.items()}
+
+
 def panel():
     return make_panel(seasonal_counts(3, 90))
 
@@ -132,7 +136,7 @@ def test_a_pooled_network_serves_a_new_place_and_a_series_own_does_not(panel):
     assert not pooled.failures
     np.testing.assert_allclose(pooled.point[2, 0], panel.values[2, -3:].mean(), rtol=0.4)
     own = replace(SMALL, pooled=False).fit(panel.take([0, 1]), 2).forecast(panel)
-    assert own.failures == {2: "The model was not fitted to this series."}
+    assert reasons(own) == {2: "The model was not fitted to this series."}
 
 
 def test_a_silent_series_gets_wider_intervals_and_at_last_a_reason(panel):
@@ -142,12 +146,12 @@ def test_a_silent_series_gets_wider_intervals_and_at_last_a_reason(panel):
     forecast = SMALL.fit(silent, 2).forecast(silent)
     widths = np.ptp(np.log1p(forecast.grid[:, 0]), axis=1)
     assert widths[1] > 1.5 * widths[0]
-    assert forecast.failures == {2: "Nothing was reported in the last 12 periods."}
+    assert reasons(forecast) == {2: "Nothing was reported in the last 12 periods."}
 
 
 def test_divergence_is_a_reason_not_a_forecast(panel):
     wild = replace(SMALL, optimizer="sgd", learning_rate=10, clip=None, l2=1000, patience=None)
-    failures = wild.fit(panel, 2).forecast(panel).failures
+    failures = reasons(wild.fit(panel, 2).forecast(panel))
     assert len(failures) == 3
     assert "lower learning_rate" in failures[0]
 

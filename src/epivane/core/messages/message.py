@@ -53,6 +53,11 @@ class ReaderMessage(Message):
     __slots__ = ()
 
 
+def as_message(said: Message | str) -> Message:
+    """Plain text, such as a user's own model gives, is shown as it is in every language."""
+    return Message("text", "{text}", text=said) if isinstance(said, str) else said
+
+
 def as_keyword(name: str, value: str | None) -> str:
     """An option as Python and `run.toml` know it."""
     return f"`{name}`" if value is None else f"`{name}={value}`"

@@ -14,14 +14,14 @@ from epivane.core.arrays import Dates, Floats, interpolate
 from epivane.core.errors import ModelError, reason
 from epivane.core.messages.message import Message
 from epivane.core.model.contract import Fitted, Model, State, Tables
-from epivane.core.model.prediction import NOTHING_REPORTED, Prediction
+from epivane.core.model.prediction import NOTHING_REPORTED, Prediction, Reason
 from epivane.core.panel import Location, Panel, Target
 from epivane.core.periods import Calendar
 from epivane.core.quantiles import LEVELS
 from epivane.core.work.seeds import derive_seed
 from epivane.core.work.workers import run_tasks
 
-_NOT_FITTED = Message("model.not_fitted", "The model was not fitted to this series.")
+NOT_FITTED = Message("model.not_fitted", "The model was not fitted to this series.")
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class LocalModel(Model):
         return {}
 
     def learn(self, panel: Panel, horizon: int, seed: int) -> State:
-        states: list[State | str] = [""] * panel.n_series
+        states: list[State | Reason] = [NOT_FITTED] * panel.n_series
         label = Message("progress.fitting", "Fitting {model}", model=self.name)
         return {"series": self._each(self._fit_one, states, panel, horizon, seed, label)}
 
@@ -92,9 +92,9 @@ class LocalModel(Model):
         point = np.full((panel.n_series, fitted.horizon), np.nan)
         grid = np.full((*point.shape, len(LEVELS)), np.nan)
         for row, answer in enumerate(answers):
-            if not isinstance(answer, str):
+            if not isinstance(answer, Reason):
                 point[row], grid[row] = (part[-fitted.horizon :] for part in answer)
-        failures = {row: answer for row, answer in enumerate(answers) if isinstance(answer, str)}
+        failures = {row: answer for row, answer in enumerate(answers) if isinstance(answer, Reason)}
         return Prediction(grid if self.gives_quantiles else None, point, failures)
 
     def explain(self, fitted: Fitted, panel: Panel) -> Tables:
@@ -102,14 +102,14 @@ class LocalModel(Model):
         answers = self.each_fitted(self._explain_one, fitted, panel, label)
         stacks = defaultdict(list)
         for (location, target), tables in zip(panel.keys, answers, strict=True):
-            if isinstance(tables, str):
-                tables = {"failures": pl.DataFrame({"reason": [tables]})}
+            if isinstance(tables, Reason):
+                tables = {"failures": pl.DataFrame({"reason": [str(tables)]})}
             keys = pl.lit(location).alias("location"), pl.lit(target).alias("target")
             for name, table in tables.items():
                 stacks[name].append(table.select(*keys, pl.all()))
         return {name: pl.concat(stack, how="diagonal_relaxed") for name, stack in stacks.items()}
 
-    def _fit_one(self, state: State | str, series: Series) -> State:
+    def _fit_one(self, state: State | Reason, series: Series) -> State:
         if len(series.values) < self.fewest_periods:
             raise ModelError(
                 Message(
@@ -119,12 +119,14 @@ class LocalModel(Model):
                     count=self.fewest_periods,
                 )
             )
-        if isinstance(state, str):
+        if isinstance(state, Reason):
             return self.fit_series(series)
         return self.update_series(state, series)
 
-    def _forecast_one(self, state: State | str, series: Series) -> tuple[Floats, Floats] | str:
-        if isinstance(state, str):
+    def _forecast_one(
+        self, state: State | Reason, series: Series
+    ) -> tuple[Floats, Floats] | Reason:
+        if isinstance(state, Reason):
             return state
         answer = self.forecast_series(state, series)
         if isinstance(answer, tuple):
@@ -145,21 +147,20 @@ class LocalModel(Model):
             )
         return point, grid
 
-    def _explain_one(self, state: State | str, series: Series) -> Tables | str:
-        return state if isinstance(state, str) else self.explain_series(state, series)
+    def _explain_one(self, state: State | Reason, series: Series) -> Tables | Reason:
+        return state if isinstance(state, Reason) else self.explain_series(state, series)
 
     def each_fitted(self, step: "_Step", fitted: Fitted, panel: Panel, label: Message) -> list[Any]:
         """Run `step(state, series)` on each series with what was fitted to it."""
         states = [
-            str(_NOT_FITTED) if row is None else fitted.state["series"][row]
-            for row in fitted.rows(panel)
+            NOT_FITTED if row is None else fitted.state["series"][row] for row in fitted.rows(panel)
         ]
         return self._each(step, states, panel, fitted.horizon, fitted.seed, label)
 
     def _each(
         self,
         step: "_Step",
-        states: list[State | str],
+        states: list[State | Reason],
         panel: Panel,
         horizon: int,
         seed: int,
@@ -171,13 +172,13 @@ class LocalModel(Model):
         return list(run_tasks(partial(_attempt, step), tasks, label, here=self.instant))
 
 
-_Step = Callable[[State | str, Series], Any]
+_Step = Callable[[State | Reason, Series], Any]
 
 
-def _attempt(step: _Step, task: tuple[State | str, Series | None]) -> Any:
+def _attempt(step: _Step, task: tuple[State | Reason, Series | None]) -> Any:
     state, series = task
     if series is None:
-        return str(NOTHING_REPORTED)
+        return NOTHING_REPORTED
     try:
         return step(state, series)
     except Exception as error:  # One bad series must not end the run.

@@ -9,10 +9,13 @@ from epivane.core.arrays import Floats, Ints
 from epivane.core.copula import Dependence
 from epivane.core.errors import ModelError
 from epivane.core.forecast import Forecast
-from epivane.core.messages.message import Message
+from epivane.core.messages.message import Message, as_message
 from epivane.core.model.flat import flat_quantiles
 from epivane.core.panel import Panel
 from epivane.core.quantiles import MEDIAN
+
+Reason = Message | str
+"""Why a series has no forecast. It is plain text in a saved model, and may be in a user's own."""
 
 NOTHING_REPORTED = Message("model.nothing_reported", "Nothing was reported.")
 # Undoing a log can explode, so no quantile may pass this multiple of the series' record.
@@ -29,7 +32,7 @@ class Prediction:
 
     grid: Floats | None = None
     point: Floats | None = None
-    failures: Mapping[int, str] = field(default_factory=dict)
+    failures: Mapping[int, Reason] = field(default_factory=dict)
     dependence: Dependence = field(default_factory=Dependence)
     add_up: bool = True
 
@@ -50,7 +53,7 @@ def settle(model: str, panel: Panel, prediction: Prediction) -> Forecast:
     point = np.clip(point, 0, ceiling[:, None])
     broken = np.flatnonzero(np.isnan(grid).any((1, 2)) | np.isnan(point).any(1))
     failures = failed(broken, Message("model.not_a_number", "The forecast was not a number."))
-    failures |= prediction.failures
+    failures |= {row: as_message(why) for row, why in prediction.failures.items()}
     failures |= failed(np.flatnonzero(np.isnan(ceiling)), NOTHING_REPORTED)
     if failures:
         rows = list(failures)
@@ -67,6 +70,6 @@ def settle(model: str, panel: Panel, prediction: Prediction) -> Forecast:
     )
 
 
-def failed(rows: Ints, why: Message) -> dict[int, str]:
+def failed(rows: Ints, why: Message) -> dict[int, Message]:
     """A prediction's `failures`, for series that share a reason."""
-    return {row: str(why) for row in rows.tolist()}
+    return dict.fromkeys(rows.tolist(), why)

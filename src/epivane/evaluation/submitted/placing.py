@@ -135,8 +135,15 @@ def with_targets(
                 theirs=name,
                 ours=panel.targets[kind].name,
             )
-            for name, kind in sorted(kinds.items())
             if name
+            else Message(
+                "entries.unnamed_by_size",
+                "Entries that name no target are taken to be of {ours, quoted}, since their "
+                "numbers are of a size.",
+                ours=panel.targets[kind].name,
+            )
+            for name, kind in sorted(kinds.items())
+            if name or len(ours) > 1
         ]
     if others := [name for name in candidates if name not in kinds]:
         notes.append(
@@ -189,8 +196,8 @@ def _contradict(theirs: str, ours: str) -> bool:
 def _check_dates(panel: Panel, days: pl.Series, periods: Ints) -> None:
     """A week that ends on another weekday is another week."""
     calendar, dates = panel.calendar, days.to_numpy()
-    ends = calendar.starts(periods + 1) - np.timedelta64(1, "D")
-    if len(odd := np.flatnonzero((dates != ends) & (dates != calendar.starts(periods)))):
+    is_midway = (dates != calendar.starts(periods)) & (dates != calendar.ends(periods))
+    if len(odd := np.flatnonzero(is_midway)):
         first, last = calendar.bounds(int(periods[odd[0]]))
         raise InputError(
             Message(

@@ -12,8 +12,9 @@ import polars as pl
 from epivane.core.arrays import Floats, mean_observed
 from epivane.core.errors import ModelError, SettingError, reason
 from epivane.core.forecast import Forecast
-from epivane.core.messages.message import Message
+from epivane.core.messages.message import Message, as_message
 from epivane.core.model.contract import Fitted, Model, Prediction, State, Tables
+from epivane.core.model.prediction import Reason
 from epivane.core.model.settings import setting
 from epivane.core.panel import Panel
 from epivane.core.quantiles import from_log
@@ -74,7 +75,7 @@ class Ensemble(Model):
         members = [
             _or_reason(
                 partial(model.fit, panel, fitted.horizon, fitted.seed)
-                if isinstance(member, str)
+                if isinstance(member, Reason)
                 else partial(member.update, panel)
             )
             for model, member in zip(self.members, fitted.state["members"], strict=True)
@@ -90,7 +91,7 @@ class Ensemble(Model):
         weights /= np.where(totals > 0, totals, 1)
         logs = sum(w[..., None] * np.log1p(f.grid) for w, f in zip(weights, forecasts, strict=True))
         failures = {
-            row: str(
+            row: (
                 Message(
                     "ensemble.series_failed",
                     "Every member failed. {reason}",
@@ -129,7 +130,7 @@ class Ensemble(Model):
         scores = fitted.state["scores"] + 1e-6
         scores = np.nan_to_num(np.where(np.isnan(scores), np.fmax.reduce(scores), scores), nan=1)
         weights = np.maximum((scores.min(0) / scores) ** self.sharpness, 1e-12)
-        weights[[isinstance(member, str) for member in fitted.state["members"]]] = 0
+        weights[[isinstance(member, Reason) for member in fitted.state["members"]]] = 0
         if not weights.any():
             raise ModelError(
                 Message(
@@ -142,18 +143,18 @@ class Ensemble(Model):
 
     def _forecasts(self, fitted: Fitted, panel: Panel) -> list[Forecast]:
         answers = [
-            member if isinstance(member, str) else _or_reason(partial(member.forecast, panel))
+            member if isinstance(member, Reason) else _or_reason(partial(member.forecast, panel))
             for member in fitted.state["members"]
         ]
         return [
-            flat_stand_in(model.name, panel, fitted.horizon, answer)
-            if isinstance(answer, str)
+            flat_stand_in(model.name, panel, fitted.horizon, as_message(answer))
+            if isinstance(answer, Reason)
             else answer
             for model, answer in zip(self.members, answers, strict=True)
         ]
 
 
-def _or_reason(step: Callable[[], T]) -> T | str:
+def _or_reason(step: Callable[[], T]) -> T | Message:
     try:
         return step()
     except WorkerLostError:

@@ -11,6 +11,7 @@ from epivane.core.errors import SettingError
 from epivane.core.messages.message import Message
 from epivane.core.model.contract import Fitted, Prediction, State, Tables
 from epivane.core.model.local import LocalModel, Series
+from epivane.core.model.prediction import Reason
 from epivane.core.model.settings import setting
 from epivane.core.panel import Panel
 from epivane.core.quantiles import MEDIAN, from_log
@@ -117,13 +118,13 @@ class Hybrid(ThinTailed):
         answers = self.base.each_fitted(self._residuals_of, base, panel, label)
         values = np.full(panel.values.shape, np.nan)
         for row, answer in enumerate(answers):
-            if not isinstance(answer, str):
+            if not isinstance(answer, Reason):
                 first = np.argmax(~np.isnan(panel.values[row]))
                 values[row, first : first + len(answer)] = answer
         return panel.with_values(values)
 
-    def _residuals_of(self, state: State | str, series: Series) -> Floats | str:
-        if isinstance(state, str):
+    def _residuals_of(self, state: State | Reason, series: Series) -> Floats | Reason:
+        if isinstance(state, Reason):
             return state
         assert isinstance(self.base, HasFittedValues)
         fitted = self.base.fitted_values(state, series)

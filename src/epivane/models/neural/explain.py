@@ -9,6 +9,7 @@ import polars as pl
 
 from epivane.core.arrays import Bools, Floats, Ints
 from epivane.core.model.contract import Fitted, State, Tables
+from epivane.core.model.prediction import Reason
 from epivane.core.panel import Panel
 from epivane.core.work.seeds import derive_seed
 from epivane.models.neural.inputs.examples import usable_origins
@@ -34,9 +35,9 @@ class Features(NamedTuple):
 def explain(model: NeuralSettings, fitted: Fitted, panel: Panel) -> Tables:
     stacks = defaultdict(list, loss=list(loss_curves(fitted.state)))
     for group, loaded in load(model, fitted, panel):
-        if isinstance(loaded, str):
+        if isinstance(loaded, Reason):
             keys = pl.DataFrame(panel.key_columns(group.rows))
-            stacks["failures"].append(keys.with_columns(reason=pl.lit(loaded)))
+            stacks["failures"].append(keys.with_columns(reason=pl.lit(str(loaded))))
             continue
         rng = np.random.default_rng(derive_seed(fitted.seed, "shap", group.name))
         reported = loaded.source.own.seen.any(1)

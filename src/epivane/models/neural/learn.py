@@ -9,6 +9,7 @@ from epivane.core.arrays import Ints
 from epivane.core.errors import ModelError, reason
 from epivane.core.messages.message import Message
 from epivane.core.model.contract import State
+from epivane.core.model.prediction import Reason
 from epivane.core.panel import Panel
 from epivane.core.work.seeds import derive_seed
 from epivane.core.work.workers import run_tasks
@@ -27,7 +28,7 @@ class Trained(TypedDict):
     name: str
     layout: Layout
     runs: list[Run]
-    failure: str | None
+    failure: Reason | None
 
 
 class Group(NamedTuple):
@@ -78,7 +79,7 @@ def learn(
     here = steps < _STEPS_WORTH_A_WORKER
     results = run_tasks(_attempt, [task for _, task in tasks], label, here=here)
     for (network, _), result in zip(tasks, results, strict=True):
-        if isinstance(result, str):
+        if isinstance(result, Message):
             network["failure"] = result
         else:
             network["runs"].append(result)
@@ -91,7 +92,7 @@ def kept_runs(model: NeuralSettings, network: Trained) -> list[Run]:
     return sorted(runs, key=lambda run: run["loss"])[:1] if model.keep == "best" else runs
 
 
-def _attempt(task: _Task) -> Run | str:
+def _attempt(task: _Task) -> Run | Message:
     rng = np.random.default_rng(task.seed)
     epochs = task.source.model.update_epochs
     try:

@@ -8,6 +8,8 @@ import numpy as np
 from epivane.core.arrays import Floats, carry_forward, previous_observed
 from epivane.core.messages.message import Message
 from epivane.core.model.contract import Fitted, Prediction
+from epivane.core.model.local import NOT_FITTED
+from epivane.core.model.prediction import Reason
 from epivane.core.panel import Panel
 from epivane.core.quantiles import LEVELS, MEDIAN, from_log
 from epivane.core.work.seeds import derive_seed
@@ -32,16 +34,13 @@ class Loaded(NamedTuple):
 
 def load(
     model: NeuralSettings, fitted: Fitted, panel: Panel
-) -> Iterator[tuple[Group, Loaded | str]]:
+) -> Iterator[tuple[Group, Loaded | Reason]]:
     """Each group with its network, or with the reason why it has none."""
     networks = {network["name"]: network for network in fitted.state["networks"]}
     for group in groups(model, panel):
         network = networks.get(group.name)
         if network is None:
-            yield (
-                group,
-                str(Message("network.unseen_series", "The model was not fitted to this series.")),
-            )
+            yield group, NOT_FITTED
         elif not network["runs"]:
             yield group, network["failure"]
         else:
@@ -54,9 +53,9 @@ def load(
 def predict(model: NeuralSettings, fitted: Fitted, panel: Panel) -> Prediction:
     outputs = len(LEVELS) if model.gives_quantiles else 1
     values = np.full((panel.n_series, fitted.horizon, outputs), np.nan)
-    failures: dict[int, str] = {}
+    failures: dict[int, Reason] = {}
     for group, loaded in load(model, fitted, panel):
-        if isinstance(loaded, str):
+        if isinstance(loaded, Reason):
             failures |= dict.fromkeys(group.rows.tolist(), loaded)
             continue
         rng = np.random.default_rng(derive_seed(fitted.seed, group.name, panel.last_date))
@@ -64,10 +63,8 @@ def predict(model: NeuralSettings, fitted: Fitted, panel: Panel) -> Prediction:
         reported = panel.values[group.rows]
         values[group.rows] = _restored(model, np.mean(restarts, axis=0), reported)
         limit = max(loaded.source.layout["window"], _SILENCE_ALLOWED)
-        why = str(
-            Message(
-                "network.silent", "Nothing was reported in the last {count} periods.", count=limit
-            )
+        why = Message(
+            "network.silent", "Nothing was reported in the last {count} periods.", count=limit
         )
         failures |= dict.fromkeys(group.rows[_silence(reported) >= limit].tolist(), why)
     if model.gives_quantiles:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 from urllib.parse import quote
 
 import polars as pl
@@ -17,7 +17,7 @@ from epivane.evaluation.track_record import record_means
 from epivane.outputs.bulletin.charts.fan_data import HISTORY, Fans
 from epivane.outputs.bulletin.content import Bulletin
 from epivane.outputs.bulletin.words import names, periods
-from epivane.outputs.bulletin.words.amounts import Measure
+from epivane.outputs.bulletin.words.amounts import Measure, percentage
 from epivane.outputs.kit.text import Text
 from epivane.surveillance.record import AlertRecord
 from epivane.surveillance.status import ALERT, LONG_SILENT, SINGLE_CASE, WATCH
@@ -252,6 +252,11 @@ class Scope:
         """Beside only their own deaths, the cases of a disease go without saying."""
         is_plain = self.is_one_disease and self.diseases[target].measure == "cases"
         return self.has_diseases and not is_plain
+
+    def figure(self, row: Row, name: str) -> float | Message:
+        """A value of the series itself, for a sentence: a percentage has its sign."""
+        is_percentage = self.diseases[row["target"]].target.bound == 100
+        return percentage(row[name]) if is_percentage else cast(float, row[name])
 
     def label(self, row: Row) -> Text:
         """As much of a series' place and disease as tells it from the others."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from hashlib import sha256
 
 import numpy as np
 
@@ -11,13 +10,16 @@ from epivane.core.messages.message import Message
 from epivane.core.places.names import folded
 from epivane.reading.formats.table import Table
 from epivane.reading.log import Log
-from epivane.reading.questions import PROOF, Question
+from epivane.reading.questions import HINT, PROOF, Question
+from epivane.reading.words.headings import Role, text_role
+from epivane.reading.words.labels import findings, is_denial, is_known_status
+from epivane.spec.recipe import digest
 
 Pins = dict[str, str]
 """By column, the role that an answer has given it."""
 
 ONLY, NOT = "only:", "not:"
-_MOST_LABELS = 60
+MOST_STATUSES, _FEW_LABELS = 12, 15
 
 
 def meanings() -> dict[str, Message]:
@@ -70,14 +72,42 @@ def role_question(
             return answer
         return f"{how}:{'|'.join(meant)}" if meant else None
 
+    def covers(choice: str) -> list[str]:
+        return unexplained_labels(table, column) if _sorts_statuses(column, choice) else []
+
     asks = Message("role.asks", "What does the column {column, quoted} hold?", column=column)
-    return Question(f"column:{column}", asks, choices, accepts=accepts, stores=_concealed)
+    key = f"column:{column}"
+    return Question(key, asks, choices, accepts=accepts, stores=_concealed, covers=covers)
+
+
+def status_question(table: Table, column: str, before: str = "") -> Question:
+    """Which of its unexplained labels are no cases. `before` is the answer for an earlier file."""
+    labels, odd = commonest(table, column, MOST_STATUSES), unexplained_labels(table, column)
+    likely = [text for text in odd if is_denial(text) or _is_meant(text, before)]
+    sets = [likely, *([text] for text in odd), *([*likely, t] for t in odd if t not in likely)]
+    sets += [odd] if len(odd) < len(labels) else []
+    without = list(dict.fromkeys("|".join(texts) for texts in sets if texts))
+    only = odd if len(odd) == len(labels) > 2 else []
+    question = role_question(table, column, ["status"], only, without)
+    why = Message("role.verdicts", "One of {labels, quoted} may mean no case.", labels=odd)
+    question.favour(NOT + without[0] if likely else "status", HINT, why)
+    return question
+
+
+def unexplained_labels(table: Table, column: str) -> list[str]:
+    """Of a column of statuses, those that are not known to be a case, nor to be none."""
+    labels = commonest(table, column, MOST_STATUSES)
+    pairs = zip(labels, findings(labels, column), strict=True)
+    odd = [text for text, found in pairs if not (found or is_known_status(text))]
+    return odd if len(set(table.sample(column))) <= MOST_STATUSES else []
 
 
 def pinned_roles(table: Table, log: Log) -> Pins:
     """The roles that were answered, now or for an earlier file."""
     columns = filter(None, map(table.find, log.subjects("column")))
-    return {column: log.decide(_asked_again(table, column)) for column in dict.fromkeys(columns)}
+    return {
+        column: log.decide(_asked_again(table, column, log)) for column in dict.fromkeys(columns)
+    }
 
 
 def with_columns_chosen(table: Table, pins: Pins) -> Table:
@@ -127,15 +157,19 @@ def commonest(table: Table, column: str, most: int) -> list[str]:
     return [texts[at] for at in np.argsort(-uses, kind="stable")[:most] if uses[at] and texts[at]]
 
 
-def _asked_again(table: Table, column: str) -> Question:
+def _sorts_statuses(column: str, choice: str) -> bool:
+    is_status = text_role(column) not in (Role.PLACE, Role.CATEGORY, Role.STRATUM)
+    return choice == "status" or (choice.startswith(NOT) and is_status)
+
+
+def _asked_again(table: Table, column: str, log: Log) -> Question:
+    before = log.judge.stored.answered.get(f"column:{column}", "")
+    if _sorts_statuses(column, before) and unexplained_labels(table, column):
+        return status_question(table, column, before)
     roles = ["count", "covariate"] if table.is_numeric(column) else ["place", "disease", "group"]
-    is_few = len(set(table.sample(column))) < _MOST_LABELS // 4
+    is_few = len(set(table.sample(column))) < _FEW_LABELS
     labels = commonest(table, column, 6) if is_few else []
     return role_question(table, column, [*roles, "ignore"], labels)
-
-
-def digest(label: str) -> str:
-    return sha256(folded(label).encode()).hexdigest()[:8]
 
 
 def _concealed(choice: str) -> str:

@@ -6,7 +6,14 @@ from epivane.core.messages.message import Message
 from epivane.reading.columns import profiles
 from epivane.reading.columns.layout import Layout
 from epivane.reading.columns.profiles import kinds_of_row
-from epivane.reading.columns.roles import NOT, Pins, commonest, role_question
+from epivane.reading.columns.roles import (
+    MOST_STATUSES,
+    Pins,
+    commonest,
+    role_question,
+    status_question,
+    unexplained_labels,
+)
 from epivane.reading.formats.table import COLUMN, Table
 from epivane.reading.periods.spellings import stamp
 from epivane.reading.questions import HINT, SIGN, STRONG, Question
@@ -31,7 +38,6 @@ from epivane.reading.words.labels import (
 )
 
 _MOST_LABELS, _MOST_ASKED = 8, 4
-_MOST_STATUSES = 12
 _MAY_BE_STATUS = (Role.STATUS, Role.OTHER, Role.UNKNOWN)
 _SILENT = (Role.UNKNOWN, Role.IDENTIFIER)
 
@@ -96,26 +102,12 @@ def _lone_split(table: Table, layout: Layout, pins: Pins) -> tuple[str, Question
 def _foreign_status(table: Table, layout: Layout, pins: Pins) -> tuple[str, Question] | None:
     """A status or a result with a label that is not known to be a case, nor to be none."""
     for column in (c for c in layout.spare if c not in pins and _is_status(table, c, layout)):
-        labels = commonest(table, column, _MOST_STATUSES)
+        labels = commonest(table, column, MOST_STATUSES)
         verdicts = findings(labels, column)
-        odd = [
-            t
-            for t, found in zip(labels, verdicts, strict=True)
-            if not (found or is_known_status(t))
-        ]
         # If a single label is not ruled out, that one is the cases.
         is_choice = len(labels) - verdicts.count("discarded") - verdicts.count("negative") > 1
-        if not odd or not is_choice or all(map(is_code_word, labels)):
-            continue
-        likely = [text for text in odd if is_denial(text)]
-        sets = [likely, *([text] for text in odd), *([*likely, t] for t in odd if t not in likely)]
-        sets += [odd] if len(odd) < len(labels) else []
-        without = list(dict.fromkeys("|".join(texts) for texts in sets if texts))
-        only = odd if len(odd) == len(labels) > 2 else []
-        question = role_question(table, column, ["status"], only, without)
-        why = Message("role.verdicts", "One of {labels, quoted} may mean no case.", labels=odd)
-        question.favour(NOT + without[0] if likely else "status", HINT, why)
-        return column, question
+        if is_choice and unexplained_labels(table, column) and not all(map(is_code_word, labels)):
+            return column, status_question(table, column)
     return None
 
 
@@ -125,7 +117,7 @@ def _is_status(table: Table, column: str, layout: Layout) -> bool:
     is_other = mentions(column, lex.OTHER_STATUSES | lex.ATTRIBUTES | lex.OUTCOMES | lex.STRUCK)
     if is_other or layout.spare[column] not in _MAY_BE_STATUS or table.is_numeric(column):
         return False
-    if not labels or len(labels) > _MOST_STATUSES or profiles.variety(table, column) > 0.5:
+    if not labels or len(labels) > MOST_STATUSES or profiles.variety(table, column) > 0.5:
         return False
     is_told = any(is_denial(text) or is_case_status(text) for text in labels)
     return is_told or mentions(column, lex.VERDICTS) or _has_findings(table, column)

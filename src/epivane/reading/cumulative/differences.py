@@ -132,8 +132,13 @@ def _restarts(totals: Floats, calendar: Calendar) -> Ints:
     both = ~np.isnan(now[:, 1:] + held[:, :-1])
     before, after = (np.where(both, part, 0).sum(0) for part in (held[:, :-1], now[:, 1:]))
     new_year = np.diff(years_of(calendar, totals.shape[1])[reported]) > 0
+    collapses = after < np.where(new_year, 0.9, 0.2) * before
+    # A busy January may hide a restart in the sum, but not in every place.
+    turns = np.flatnonzero(new_year)
+    fallen = (now[:, turns + 1] < 0.9 * held[:, turns]).sum(0)
+    is_common = fallen >= np.maximum((held[:, turns] > 0).sum(0) / 4, 2)
     restarts = []
-    for step in np.flatnonzero(after < np.where(new_year, 0.9, 0.2) * before):
+    for step in sorted({*np.flatnonzero(collapses), *turns[is_common]}):
         later = after[step + 1 :]
         # After a new year's fall, only a zero may have been a lapse.
         soon = later[: 3 * (after[step] == 0)] if new_year[step] else later

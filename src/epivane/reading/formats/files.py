@@ -49,8 +49,7 @@ def _tables(
             elif is_inner:
                 raise _unread(name, "zip")
             else:
-                files = {file: archive.read(file) for file in archives.files_in(name, archive)}
-                return _tables_of_archive(name, files, options, log)
+                return _tables_of_archive(name, archives.files_in(name, archive), options, log)
     if data.startswith(_OLD_EXCEL):
         check_old_extents(name, data)
     if data.startswith((*_ZIP, _OLD_EXCEL)):

@@ -194,6 +194,7 @@ def _by_code(table: Table, layout: Layout, log: Log) -> Table:
         choices[f"only:{code}"] = Message("cases.code", "Only those coded {code}.", code=code)
     question = _question(table, column, choices)
     question.accepts = _accepted_codes
+    question.covers = lambda choice: () if choice.startswith("only:") else codes
     why = Message("cases.coded", "One of its codes may mean discarded or negative.")
     question.favour(f"not:{usual}" if usual else ALL, HINT, why)
     if (choice := log.decide(question)) == ALL:

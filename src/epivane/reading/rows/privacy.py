@@ -1,6 +1,7 @@
 """Keeping a line list's own words out of the names of places and diseases, which are published."""
 
 import re
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -8,7 +9,6 @@ import polars as pl
 from epivane.core.arrays import Bools
 from epivane.core.messages.message import Message
 from epivane.reading.columns import profiles
-from epivane.reading.columns.roles import digest
 from epivane.reading.formats.table import NUMBER, ROW, Table, is_blank
 from epivane.reading.log import Log
 from epivane.reading.questions import HINT, Question
@@ -16,7 +16,7 @@ from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import Role, mentions, words
 from epivane.reading.words.labels import identity, is_disease_name, sex_of
 
-_RARE, _RARE_SHARE = 3, 0.01
+_RARE, _RARE_SHARE, _FAR_FROM_ONE = 3, 0.01, 8
 _GOSSIP = lex.vocabulary(
     "call called says said told mother father son daughter wife husband sister brother neighbour "
     "neighbor patient madre padre mae pai contact"
@@ -86,39 +86,32 @@ def _judged(
     if not any(text[0].islower() for text in usual):
         is_wordy |= np.array([text[:1].islower() for text in texts])
     is_wordy |= bool(private and usual) and np.count_nonzero(is_rare) <= len(usual) + 5
+    # A small place has others nearly as small beside it; a name in the wrong column stands alone.
+    if usual and not are_diseases and uses[(uses > 1) & ~is_safe].min() >= _FAR_FROM_ONE:
+        is_wordy |= np.array([text.isalpha() for text in texts])
     return withheld, is_rare & is_wordy & ~withheld & (not is_expected)
 
 
 def _unapproved(column: str, texts: list[str], doubtful: Bools, log: Log) -> Bools:
-    """An answer covers the labels that were shown, whose digests a Recipe keeps, and no others."""
     key = f"rare:{column}"
-    approved = set(log.judge.stored.answered.get(key, "").split()[1:])
-    digests = {at: digest(texts[at]) for at in np.flatnonzero(doubtful).tolist()}
-    new = [at for at, own in digests.items() if own not in approved]
-    if not new:
+    if not (new := log.judge.uncovered(key, compress(texts, doubtful))):
         return np.zeros(len(texts), dtype=bool)
     asks = Message(
         "privacy.asks",
         "{column, quoted} has {labels} on very few rows. May those be published?",
         column=column,
-        labels=[f"'{texts[at]}'" for at in new],
+        labels=[f"'{text}'" for text in new],
     )
     choices = {
         "withhold": Message("privacy.withhold", "No: count their rows under 'Unknown'."),
         "publish": Message("privacy.publish", "Yes: they are names of places or diseases."),
     }
 
-    def stores(choice: str) -> str:
-        shown = {digests[at] for at in new if choice == "publish"}
-        return " ".join([choice, *sorted(approved | shown)])
-
-    def accepts(stored: str) -> str | None:
-        return "withhold" if stored.startswith("withhold ") else None
-
-    question = Question(key, asks, choices, accepts=accepts, stores=stores, is_kept=False)
+    question = Question(key, asks, choices, is_kept=False)
+    question.covers = lambda choice: new if choice == "publish" else ()
     why = Message("privacy.why", "A patient's name in the wrong column would look the same.")
     question.favour("withhold", HINT, why)
-    return np.isin(np.arange(len(texts)), new) & (log.decide(question) == "withhold")
+    return np.isin(texts, new) & (log.decide(question) == "withhold")
 
 
 def _is_personal(text: str, is_disease: bool) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from epivane.core.errors import SettingError
 from epivane.core.messages.message import Message, ReaderMessage
 from epivane.core.panel import Panel, Target
+from epivane.reading.words.headings import count_kind
 from epivane.spec.options.alerts import AlertOptions
 from epivane.surveillance.diseases.catalogue import Interval, disease_of
 from epivane.surveillance.methods.auto import Auto
@@ -112,7 +113,8 @@ def _applied(panel: Panel, methods: list[Method]) -> list[Method]:
 
 
 def _counts_cases(target: Target) -> bool:
-    return target.kind == "count" and target.deaths_among is None
+    are_deaths = target.deaths_among is not None or count_kind(target.name) == "deaths"
+    return target.kind == "count" and not are_deaths
 
 
 def _years(given: str | int | Iterable[int] | None) -> tuple[int, ...]:

@@ -10,7 +10,7 @@ from epivane.core.arrays import Floats, Ints, mean_observed
 from epivane.core.messages.message import Message, ReaderMessage
 from epivane.core.panel import Panel
 from epivane.core.periods import Period
-from epivane.surveillance.methods.seasons import earlier_years, same_periods, year_and_number
+from epivane.surveillance.methods.seasons import earlier_years, numbered, same_periods
 from epivane.surveillance.thresholds import (
     PER,
     Cells,
@@ -102,8 +102,7 @@ class Endemic(Method):
 
     def describe(self, panel: Panel) -> Message:
         calendar = panel.calendar
-        year, _ = year_and_number(calendar, calendar.date(panel.n_periods))
-        first, _ = year_and_number(calendar, calendar.start)
+        first, year = numbered(calendar, np.array([0, panel.n_periods]))[0].tolist()
         used = sorted(
             each for each in earlier_years(year, self.years, self.skipped) if each >= first
         )

@@ -21,7 +21,7 @@ from epivane.reading.formats.numbers import read_numbers
 from epivane.reading.formats.table import Table
 from epivane.reading.log import Log
 from epivane.spec.options.data import DataOptions
-from epivane.surveillance.methods.seasons import year_and_number
+from epivane.surveillance.methods.seasons import numbered
 from epivane.surveillance.thresholds import Cells, Channel, Method
 
 _LAST_NUMBER = {"week": 53, "month": 12}
@@ -132,8 +132,7 @@ class Official(Method):
 
     def channel(self, cells: Cells) -> Channel:
         panel, periods = cells.panel, cells.periods
-        dates = panel.calendar.dates(periods).tolist()
-        numbers = [year_and_number(panel.calendar, date)[1] if self.by else 0 for date in dates]
+        numbers = numbered(panel.calendar, periods)[1] if self.by else np.zeros_like(periods)
         return Channel.level(self._by_number(panel)[cells.rows][:, numbers])
 
     def describe(self, panel: Panel) -> Message:

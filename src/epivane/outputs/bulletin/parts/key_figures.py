@@ -37,23 +37,31 @@ def _counts(scope: Scope, row: Row) -> Iterator[Fact]:
     }
 
     def beside(name: str, label: Text | None = None) -> Text:
-        return "" if row[name] is None else names.labelled(label or heading[name], row[name])
+        return (
+            ""
+            if row[name] is None
+            else names.labelled(label or heading[name], scope.figure(row, name))
+        )
 
     if row["observed"] is not None and row["lagging"] is None:
-        yield Fact(heading["observed"], _number(row["observed"]), beside("previous"))
+        yield Fact(heading["observed"], _number(scope.figure(row, "observed")), beside("previous"))
     if row["estimate"] is not None:
         label = ReaderMessage("tile.estimate", "Estimated, with late reports")
         yield Fact(
-            label, _number(row["estimate"]), spread(row["estimate_lower"], row["estimate_upper"])
+            label,
+            _number(scope.figure(row, "estimate")),
+            spread(scope.figure(row, "estimate_lower"), scope.figure(row, "estimate_upper")),
         )
     if row["week"] is not None:
         before = ReaderMessage("tile.week_before", "The 7 before")
         detail = beside("week_before", before) if row["estimate"] is None else ""
         yield Fact(
-            ReaderMessage("tile.week", "Reported in the last 7 days"), _number(row["week"]), detail
+            ReaderMessage("tile.week", "Reported in the last 7 days"),
+            _number(scope.figure(row, "week")),
+            detail,
         )
     if row["to_date"] is not None:
-        yield Fact(heading["to_date"], _number(row["to_date"]), beside("last_year"))
+        yield Fact(heading["to_date"], _number(scope.figure(row, "to_date")), beside("last_year"))
     if row["incidence"] is not None:
         label = ReaderMessage("tile.incidence", "Per 100,000 people")
         yield Fact(
@@ -89,5 +97,5 @@ def _reporting(scope: Scope) -> Iterator[Fact]:
     yield Fact(label, part_of(count, total), share)
 
 
-def _number(value: float) -> Message:
+def _number(value: float | Message) -> Message:
     return ReaderMessage("tile.number", "{value}", value=value)

@@ -71,7 +71,9 @@ def _most_urgent(scope: Scope) -> Text:
     is_estimate = row["estimate"] is not None
     said: dict[str, Any] = {
         "place": scope.place_name(row["location"]),
-        "amount": counted(row["estimate" if is_estimate else "observed"], scope.worst.measure),
+        "amount": counted(
+            scope.figure(row, "estimate" if is_estimate else "observed"), scope.worst.measure
+        ),
     }
     if row["reason"] == SINGLE_CASE or row["threshold"] is None:
         latest = ReaderMessage("lead.reported", "{place} reports {amount}.", **said)
@@ -82,7 +84,7 @@ def _most_urgent(scope: Scope) -> Text:
             "{estimated, select, true {{place} has an estimated {amount}} "
             "other {{place} reports {amount}}}, against an outbreak threshold of {threshold}.",
             estimated=is_estimate,
-            threshold=row["threshold"],
+            threshold=scope.figure(row, "threshold"),
             **said,
         )
         text = paragraph(

@@ -41,7 +41,7 @@ def course(scope: Scope, row: Row) -> Text:
     if end is None:
         return ""
     last = scope.calendar.date(scope.panel.n_periods + scope.bulletin.forecast.horizon - 1)
-    ending = {"end": _level(scope, end), "when": periods.when(scope.calendar, last)}
+    ending = {"end": _level(scope, row, "level_end"), "when": periods.when(scope.calendar, last)}
     is_count = scope.diseases[row["target"]].measure != "rate"
     if now is None or row["doubted"] or (is_count and max(now, high) < FEWEST_CASES):
         return ReaderMessage("course.plain", "The forecast is {end} {when}.", **ending)
@@ -49,7 +49,7 @@ def course(scope: Scope, row: Row) -> Text:
         return ReaderMessage(
             "course.peaks",
             "The forecast rises to {high} {then}, and falls to {end} {when}.",
-            high=_level(scope, high),
+            high=_level(scope, row, "level_high"),
             then=periods.when(scope.calendar, row["high_date"]),
             **ending,
         )
@@ -71,9 +71,9 @@ def total(scope: Scope, row: Row) -> Text:
         "total.expected",
         "{measure, select, rate {On average} other {In all}}, expect {amount} {ahead} ({spread}).",
         measure=measure,
-        amount=counted(row["total"], measure),
+        amount=counted(scope.figure(row, "total"), measure),
         ahead=scope.ahead,
-        spread=spread(row["total_lower"], row["total_upper"]),
+        spread=spread(scope.figure(row, "total_lower"), scope.figure(row, "total_upper")),
     )
 
 
@@ -84,15 +84,15 @@ def peak(scope: Scope, row: Row) -> Text:
         return ReaderMessage(
             "peak.passed",
             "The chance of passing the recent high of {high} {ahead} is {chance}.",
-            high=_level(scope, row["peak_size"]),
+            high=_level(scope, row, "peak_size"),
             ahead=scope.ahead,
             chance=chance_in_words(round(1 - row["peak_passed"], 2)),
         )
     size = ReaderMessage(
         "peak.size",
         "By the forecast's end, the peak should have reached {size} ({spread}).",
-        size=_level(scope, row["peak_size"]),
-        spread=spread(row["peak_lower_95"], row["peak_upper_95"]),
+        size=_level(scope, row, "peak_size"),
+        spread=spread(scope.figure(row, "peak_lower_95"), scope.figure(row, "peak_upper_95")),
     )
     if row["peak_beyond"] >= row["peak_probability"]:
         timing = ReaderMessage(
@@ -110,12 +110,12 @@ def peak(scope: Scope, row: Row) -> Text:
     return paragraph(size, timing)
 
 
-def _level(scope: Scope, value: float) -> Message:
+def _level(scope: Scope, row: Row, name: str) -> Message:
     return ReaderMessage(
         "course.level",
         "{period, select, day {a 7-day average of {value}} other {{value}}}",
         period=scope.period,
-        value=value,
+        value=scope.figure(row, name),
     )
 
 

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from epivane.core.messages.message import ReaderMessage
+from epivane.core.messages.message import Message, ReaderMessage
 from epivane.core.panel import Note
 from epivane.outputs.bulletin.parts.cautions import failures
 from epivane.outputs.bulletin.scope import Scope
@@ -43,17 +45,21 @@ def _items(scope: Scope) -> Iterator[Item]:
             yield Section(title, [tuple(routine[:_MOST_NOTES])])
     if len(failed := failures(scope)):
         reasons = scope.bulletin.forecast.failures
-        # Reasons are in English, and may name a local file whose folders are not for a reader.
-        is_english = str(scope.bulletin.options.language).partition("-")[0] == "en"
         lines = tuple(
-            names.labelled(scope.label(row), _FOLDERS.sub("", str(reasons[row["series"]])))
-            if is_english
-            else scope.label(row)
+            names.labelled(scope.label(row), _without_folders(reasons[row["series"]]))
             for row in failed.head(_MOST_FAILURES).to_dicts()
         )
         yield Section(
             ReaderMessage("quality.failures", "Where the model failed"), [lines], is_open=True
         )
+
+
+def _without_folders(said: Any) -> Any:
+    """A reason may name a local file, whose folders are not for a reader."""
+    if isinstance(said, Message):
+        parameters = {name: _without_folders(value) for name, value in said.parameters.items()}
+        return Message(said.code, said.pattern, **parameters)
+    return _FOLDERS.sub("", str(said)) if isinstance(said, str | Path) else said
 
 
 def _extent(scope: Scope) -> Text:

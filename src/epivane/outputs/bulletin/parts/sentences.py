@@ -23,7 +23,7 @@ def reports(scope: Scope, row: Row) -> Text:
         return ReaderMessage("reports.silent", "There has been no report since {last}.", last=last)
     measure = scope.diseases[row["target"]].measure
     said: dict[str, Any] = {
-        "amount": counted(row["observed"], measure),
+        "amount": counted(scope.figure(row, "observed"), measure),
         "when": periods.when(scope.calendar, row["last_report"]),
     }
     if row["estimate"] is not None:
@@ -31,8 +31,8 @@ def reports(scope: Scope, row: Row) -> Text:
             "reports.estimated",
             "{amount} reported so far {when}. With the reports still to come, the estimate is "
             "{estimate} ({spread}).",
-            estimate=row["estimate"],
-            spread=spread(row["estimate_lower"], row["estimate_upper"]),
+            estimate=scope.figure(row, "estimate"),
+            spread=spread(scope.figure(row, "estimate_lower"), scope.figure(row, "estimate_upper")),
             **said,
         )
     if row["doubted"]:
@@ -45,7 +45,7 @@ def reports(scope: Scope, row: Row) -> Text:
         "reports.compared",
         "{amount} {when}, against {previous} "
         "{period, select, day {the day before} week {the week before} other {the month before}}.",
-        previous=row["previous"],
+        previous=scope.figure(row, "previous"),
         period=scope.period,
         **said,
     )
@@ -56,7 +56,7 @@ def year(scope: Scope, row: Row) -> Text:
         return ""
     sums: dict[str, Any] = {
         "span": to_date_heading(scope),
-        "amount": counted(row["to_date"], scope.diseases[row["target"]].measure),
+        "amount": counted(scope.figure(row, "to_date"), scope.diseases[row["target"]].measure),
     }
     total = (
         ReaderMessage("year.alone", "{span}: {amount}.", **sums)
@@ -64,7 +64,7 @@ def year(scope: Scope, row: Row) -> Text:
         else ReaderMessage(
             "year.compared",
             "{span}: {amount}, against {before} in the same span last year.",
-            before=row["last_year"],
+            before=scope.figure(row, "last_year"),
             **sums,
         )
     )
@@ -98,7 +98,7 @@ def risk(scope: Scope, row: Row) -> Text:
         "{above, select, true {That is above the threshold of {threshold}.} "
         "other {That is within the threshold of {threshold}.}}",
         above=bool(row["above_now"]),
-        threshold=row["threshold"],
+        threshold=scope.figure(row, "threshold"),
     )
     return paragraph(standing, grounds(scope, row), outbreak_chance(scope, row))
 

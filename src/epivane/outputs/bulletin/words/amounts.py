@@ -13,7 +13,7 @@ def amount(value: float) -> str:
     return f"{value + 0:,.12f}".rstrip("0").removesuffix(".") if value < 1 else f"{value:,.12g}"
 
 
-def counted(value: float, measure: Measure) -> Message:
+def counted(value: float | Message, measure: Measure) -> Message:
     return ReaderMessage(
         "amount.counted",
         "{measure, select, cases {{count, plural, one {# case} other {# cases}}} "
@@ -24,7 +24,7 @@ def counted(value: float, measure: Measure) -> Message:
     )
 
 
-def spread(lower: float, upper: float) -> Message:
+def spread(lower: float | Message, upper: float | Message) -> Message:
     return ReaderMessage("amount.spread", "95% range {lower} to {upper}", lower=lower, upper=upper)
 
 
@@ -48,7 +48,11 @@ def chance_in_words(share: float) -> Message:
 
 def fine_share(share: float) -> Message:
     """With the decimals that a case fatality needs."""
-    return ReaderMessage("amount.percent", "{number}%", number=float(f"{100 * share:.2g}"))
+    return percentage(float(f"{100 * share:.2g}"))
+
+
+def percentage(number: float) -> Message:
+    return ReaderMessage("amount.percent", "{number}%", number=number)
 
 
 def part_of(part: int, whole: int) -> Message:

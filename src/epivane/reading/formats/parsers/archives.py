@@ -70,8 +70,8 @@ def is_workbook(archive: ZipFile) -> bool:
     )
 
 
-def files_in(name: str, archive: ZipFile) -> list[str]:
-    """Those that may be tables."""
+def files_in(name: str, archive: ZipFile) -> dict[str, bytes]:
+    """Those that may be tables, unpacked."""
     files = sorted(file for file in archive.namelist() if not _NO_TABLES.search(file))
     if not 0 < len(files) <= _MOST_FILES:
         raise InputError(
@@ -84,7 +84,11 @@ def files_in(name: str, archive: ZipFile) -> list[str]:
                 limit=_MOST_FILES,
             )
         )
-    return files
+    contents, size = {}, 0
+    for file in files:
+        contents[file] = decompressed(f"{name}/{file}", archive.read(file))
+        limits.check_size(size := size + len(contents[file]), name, unpacked=True)
+    return contents
 
 
 def _closed(name: str) -> InputError:

@@ -9,7 +9,7 @@ import epivane
 from epivane.cli.app import main
 from epivane.reading.inspect import inspect_source, read_source
 from epivane.spec.options.data import DataOptions
-from tests.reading.views import endings, series, table
+from tests.reading.views import endings, said, series, table
 
 GROWING = table({"A": [round(20 * 1.3**week) for week in range(16)]})
 WAVERING = table({"A": [5, 9, 4, 8, 3, 9, 2, 7, 1, 8, 4, 9, 3, 7, 2, 6]})
@@ -172,3 +172,18 @@ def test_an_answer_on_statuses_covers_no_new_label(write, key, answer, known, ne
     found = read_source(later, DataOptions(answers={key: then}), recipe)
     assert found.panel.values.sum() == (40 if answer == "status" else 20)
     assert not inspect_source(later, DataOptions(), found.recipe).open
+
+
+def test_choices_with_the_same_places_and_total_are_told_apart(write):
+    rows = (f"2024-01-{1 + n % 28:02},F,{n},{'AB'[n % 3 == 0]}x,{'AB'[n % 2]}x" for n in range(60))
+    path = write("\n".join(["onset,sex,age,district of residence,reporting district", *rows]))
+    (question,) = epivane.inspect(path).open
+    assert [str(said).endswith("Ax has the most: 40.") for said in question.outcomes.values()] == [
+        True,
+        False,
+    ]
+
+
+def test_rows_that_an_answer_leaves_out_are_counted_in_the_log(read):
+    panel = read(statuses("Confirmed", "NC"), answers="column:classification=not:NC")
+    assert "the answer on 'classification' left out 30 rows" in said(panel)

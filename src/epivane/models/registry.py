@@ -50,7 +50,22 @@ _registered: dict[str, type[Model]] = {}
 
 
 def register(model: M) -> M:
-    """A class decorator that lets a model of your own be chosen, saved and loaded by its name."""
+    """A class decorator that lets a model of your own be chosen, saved and loaded by its name.
+
+    Example:
+        @epivane.register
+        class Last(epivane.LocalModel):
+            name = "last"
+            gives_quantiles = False
+
+            def fit_series(self, series):
+                return {}
+
+            def forecast_series(self, state, series):
+                return [series.values[-1]] * series.horizon
+
+        epivane.forecast("cases.csv", model="last")
+    """
     if model.name in BUILT_IN:
         raise SettingError(
             Message(

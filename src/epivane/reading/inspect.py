@@ -14,7 +14,7 @@ from epivane.core.places.names import folded
 from epivane.reading.apply import Shelf, apply
 from epivane.reading.decisions import Decision, asking
 from epivane.reading.judge import Judge, answers_in
-from epivane.reading.panel.account import account
+from epivane.reading.panel.account import account, busiest
 from epivane.spec.options.data import DataOptions, Source
 from epivane.spec.recipe import Recipe
 
@@ -152,12 +152,15 @@ class _Inspector:
         if is_open and others and all(_is_same(first, trial, key) for trial in trials.values()):
             return replace(decision, value=likeliest, status="assumed")
         failure = [] if likeliest in viable or first.error is None else [first.error.message]
+        outcomes = {choice: _outcome(trials[choice], key) for choice in viable}
+        if len(set(outcomes.values())) < len(outcomes):
+            outcomes = {choice: _outcome(trials[choice], key, by_place=True) for choice in viable}
         return replace(
             decision,
             choices=tuple(viable),
             evidence=(*decision.evidence, *failure),
             labels={choice: decision.labels[choice] for choice in viable},
-            outcomes={choice: _outcome(trials[choice], key) for choice in viable},
+            outcomes=outcomes,
         )
 
     def _leads_on(self, trial: _Trial, answers: Mapping[str, str], depth: int) -> bool:
@@ -207,12 +210,13 @@ class _Inspector:
         return any(key == decision.key for trial in trials for decision in trial.judge.decisions)
 
 
-def _outcome(trial: _Trial, key: str) -> Message:
+def _outcome(trial: _Trial, key: str, by_place: bool = False) -> Message:
     if trial.panel is None:
         return Message("outcome.further", "A further question follows.")
+    said, more = account(trial.panel), busiest(trial.panel) if by_place else None
     if any(decision.key != key for decision in trial.judge.open):
-        return Message("outcome.likely", "Probably gives {account}", account=account(trial.panel))
-    return Message("outcome.gives", "Gives {account}", account=account(trial.panel))
+        return Message("outcome.likely", "Probably gives {account}", account=said, advice=more)
+    return Message("outcome.gives", "Gives {account}", account=said, advice=more)
 
 
 def _is_same(first: _Trial, other: _Trial, key: str) -> bool:

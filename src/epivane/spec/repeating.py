@@ -55,7 +55,8 @@ def load_spec(path: FilePath, /, **options: Any) -> RunSpec:
     """The run that a `run.toml`, or the folder that holds one, describes; `options` override it.
 
     Example:
-        epivane.run(epivane.load_spec("epivane-out/forecast", out="again"))
+        epivane.forecast("cases.csv", out="week-41")
+        epivane.run(epivane.load_spec("week-41", out="again"))
     """
     command = read_run_file(Path(path)).record.get("command")
     return make_spec(command if command in list(GROUPS) else "forecast", (), path, **options)

@@ -34,11 +34,11 @@ STATEFUL = Lstm(
 )
 
 
-@pytest.fixture(scope="module")
 def reasons(forecast):
     return {row: str(why) for row, why in forecast.failures.items()}
 
 
+@pytest.fixture(scope="module")
 def panel():
     return make_panel(seasonal_counts(3, 90))
 

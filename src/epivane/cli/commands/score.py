@@ -27,7 +27,7 @@ def score(
     helps nor harms a team.
 
     ```
-    epivane score model-output target-data.csv
+    epivane score model-output target-hospital-admissions.csv
     epivane score quantiles.csv cases.csv --rank-by wis --baseline ours
     ```
     """

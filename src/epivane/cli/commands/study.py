@@ -29,7 +29,7 @@ def study(name: Name = None, *, config: Config = None, **options: Any) -> None:
     ```
     epivane study covid-hybrid
     epivane study new-zealand-covid -c "New Zealand" -m arima
-    epivane study koronadal-dengue --data studies --full
+    epivane study india-covid-deep --data studies -c Kerala -m cnn
     ```
     """
     from epivane.api.steps.saving import check_out, recording

@@ -35,7 +35,7 @@ def records_of(
 ) -> Records:
     """In a `joined` table every measure is a covariate, and every level of place is kept."""
     pins = pinned_roles(table, log)
-    table = with_rows_chosen(lengthened(with_columns_chosen(table, pins), options, log), pins)
+    table = with_rows_chosen(lengthened(with_columns_chosen(table, pins), options, log), pins, log)
     table, layout, is_list = _laid_out(table, pins, options, log, joined)
     describe(table, layout, pins, log)
     whole = table
@@ -98,8 +98,9 @@ def _laid_out(
             log.adopt(trial, with_notes=found is None)
         if found is None:
             break
-        pins[found[0]] = log.decide(found[1])
-        table = with_rows_chosen(with_columns_chosen(table, pins), {found[0]: pins[found[0]]})
+        column, question = found
+        pins[column] = log.decide(question)
+        table = with_rows_chosen(with_columns_chosen(table, pins), {column: pins[column]}, log)
     if COLUMN not in table.frame.columns:
         log.say(
             "layout",

@@ -119,12 +119,12 @@ def with_columns_chosen(table: Table, pins: Pins) -> Table:
     return table
 
 
-def with_rows_chosen(table: Table, pins: Pins) -> Table:
+def with_rows_chosen(table: Table, pins: Pins, log: Log) -> Table:
     for column, role in pins.items():
         if column in table.columns and role.startswith((ONLY, NOT)):
             is_meant = table.labels(column).rows(partial(_is_meant, choice=role))
-            table = table.filter(is_meant if role.startswith(ONLY) else ~is_meant)
-            if not len(table):
+            keep = is_meant if role.startswith(ONLY) else ~is_meant
+            if not keep.any():
                 raise InputError(
                     Message(
                         "role.no_rows",
@@ -132,6 +132,16 @@ def with_rows_chosen(table: Table, pins: Pins) -> Table:
                         column=column,
                     )
                 )
+            said = Message(
+                "role.left_out",
+                "{name}: the answer on {column, quoted} left out "
+                "{count, plural, one {# row} other {# rows}}.",
+                name=table.name,
+                column=column,
+                count=int((~keep).sum()),
+            )
+            log.say("rows", said)
+            table = table.filter(keep)
     return table
 
 

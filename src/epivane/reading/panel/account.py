@@ -57,3 +57,16 @@ def account(panel: Panel) -> Message:
         last=panel.last_date,
         figures=figures or "",
     )
+
+
+def busiest(panel: Panel) -> Message | None:
+    """What tells apart two readings that have the same places and the same total."""
+    totals = np.nansum(panel.cube[:, 0], axis=1)
+    if len(totals) == 1 or not panel.is_count[0]:
+        return None
+    return Message(
+        "account.busiest",
+        "{place} has the most: {total}.",
+        place=panel.locations[int(totals.argmax())].name,
+        total=round(float(totals.max())),
+    )

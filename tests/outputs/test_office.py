@@ -12,6 +12,7 @@ import pytest
 
 import epivane
 from epivane.core.messages.message import ENGLISH
+from epivane.outputs.bulletin import sheets
 from epivane.outputs.kit.report import Fact, Section
 from epivane.outputs.kit.table import Column, Table
 from epivane.outputs.office import word
@@ -139,3 +140,17 @@ def test_libreoffice_prints_it(french, name, tmp_path):
     assert "R&D <office>" in printed
     assert "Prévision" in printed
     assert "###" not in printed
+
+
+def test_every_sheet_that_is_cut_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr(sheets, "MOST_ROWS", 10)
+    panel = make_panel(seasonal_counts(3, level=20))
+    epivane.forecast(panel.until(panel.n_periods - 5), model="flat", out=tmp_path)
+    epivane.forecast(panel, model="flat", out=tmp_path, previous=tmp_path)
+    book = sheets_of((tmp_path / "bulletin.xlsx").read_bytes())
+    notices = [line for line, _ in book["Summary"] if line.startswith("The sheet")]
+    assert notices == [
+        "The sheet Forecast has the first 10 of 16 rows.",
+        "The sheet Last forecast has the first 10 of 12 rows.",
+    ]
+    assert len(book["Last forecast"]) == 11

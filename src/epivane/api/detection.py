@@ -10,6 +10,7 @@ from epivane.api.reading import read
 from epivane.core.errors import SettingError
 from epivane.core.messages.message import Message
 from epivane.core.places.totals import with_totals
+from epivane.core.work.workers import workers
 from epivane.spec.options.alerts import AlertOptions
 from epivane.spec.options.data import DataOptions, Source
 from epivane.spec.options.declaration import options_of, refuse_unknown
@@ -48,4 +49,5 @@ def detect(data: Source, periods: int | None = None, **options: Any) -> pl.DataF
     given = AlertOptions.of({name: options.pop(name) for name in _OF_RULE.keys() & options.keys()})
     panel = with_totals(read(data, **options))
     count = round(panel.calendar.period.per_year) if periods is None else periods
-    return detections(panel, Rule.of(panel, given), count)
+    with workers(None):
+        return detections(panel, Rule.of(panel, given), count)

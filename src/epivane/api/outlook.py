@@ -11,6 +11,7 @@ from epivane.api.fitted_forecast import FittedForecast
 from epivane.api.keywords import takes
 from epivane.core.errors import SettingError
 from epivane.core.messages.message import Message
+from epivane.core.work.workers import workers
 from epivane.outputs.bulletin.plots import plot
 from epivane.outputs.folder.previous import Previous
 from epivane.outputs.kit.chart import Chart
@@ -39,7 +40,8 @@ class Outlook:
     def with_whole(self) -> Assessment:
         """Of `result.with_whole`, so with rows for all places together."""
         earlier = None if self.previous is None else self.previous.earlier
-        return assess(self.result.with_whole, self.rule, earlier)
+        with workers(self.result.jobs):
+            return assess(self.result.with_whole, self.rule, earlier)
 
     @cached_property
     def assessment(self) -> Assessment:
@@ -58,7 +60,8 @@ class Outlook:
     @cached_property
     def track_record(self) -> AlertRecord:
         """How alerts by this rule would have done on this data lately."""
-        return alert_record(self.result.track_record.model, self.rule, self.result.seed)
+        with workers(self.result.jobs):
+            return alert_record(self.result.track_record.model, self.rule, self.result.seed)
 
     def plot(self, *locations: str) -> Chart:
         """Fan charts over the endemic channel, of these locations or else the six most at risk."""

@@ -1,5 +1,6 @@
 """Array types, and operations along the time axis that tolerate missing values."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,23 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Dates = NDArray[np.datetime64]
+
+# Few enough to stay in the processor's cache.
+_CELLS_PER_BLOCK = 100_000
+
+
+def blocks(rows: int, width: int = 1) -> Iterator[slice]:
+    """Slices of so many rows of this width. Worked through in turn, they need no large copies."""
+    size = max(_CELLS_PER_BLOCK // max(width, 1), 1)
+    return (slice(start, start + size) for start in range(0, rows, size))
+
+
+def sum_observed(values: Floats) -> Floats:
+    """As `np.nansum` along the last axis, but copying only the rows that have a gap."""
+    sums = np.asarray(values.sum(-1))
+    has_gap = np.isnan(sums)
+    sums[has_gap] = np.nansum(values[has_gap], axis=-1)
+    return sums
 
 
 def or_else(values: Floats | Bools, default: float = 0) -> Floats:
@@ -34,8 +52,10 @@ def median_observed(values: Floats) -> Floats:
 
 def previous_observed(values: Floats) -> Ints:
     """For each period, the index of the latest observation at or before it; -1 if none."""
-    positions = np.arange(values.shape[-1], dtype=np.int32)
-    return np.maximum.accumulate(np.where(np.isnan(values), -1, positions), axis=-1)
+    positions, missing = np.arange(values.shape[-1], dtype=np.int32), np.isnan(values)
+    found, has_gap = np.broadcast_to(positions, values.shape).copy(), missing.any(-1)
+    found[has_gap] = np.maximum.accumulate(np.where(missing[has_gap], -1, positions), axis=-1)
+    return found
 
 
 def at_periods(values: Floats, rows: Ints, periods: Ints) -> Floats:
@@ -46,7 +66,10 @@ def at_periods(values: Floats, rows: Ints, periods: Ints) -> Floats:
 
 def carry_forward(values: Floats) -> Floats:
     """Fill each gap with the observation before it."""
-    return np.take_along_axis(values, np.maximum(previous_observed(values), 0), -1)
+    filled, has_gap = values.copy(), np.isnan(values).any(-1)
+    gapped = values[has_gap]
+    filled[has_gap] = np.take_along_axis(gapped, np.maximum(previous_observed(gapped), 0), -1)
+    return filled
 
 
 def interpolate(values: Floats) -> Floats:

@@ -67,11 +67,14 @@ class Forecast:
 
     def quantiles(self, levels: Sequence[float] | None = None) -> pl.DataFrame:
         """`location, target, date, horizon, quantile, value`; by default at the 23 hub levels."""
+        return self.lazy_quantiles(levels).collect()
+
+    def lazy_quantiles(self, levels: Sequence[float] | None = None) -> pl.LazyFrame:
+        """The same table, for writing to a file without holding it all in memory."""
         values = self.grid if levels is None else self.at(levels)
-        asked = LEVELS if levels is None else np.array(levels, dtype=float)
-        return self._index(repeats=len(asked)).with_columns(
-            quantile=np.tile(asked, self.point.size), value=values.ravel()
-        )
+        asked = pl.LazyFrame({"quantile": LEVELS if levels is None else np.array(levels, float)})
+        cells = self._index().lazy().join(asked, how="cross", maintain_order="left_right")
+        return pl.concat([cells, pl.LazyFrame({"value": values.ravel()})], how="horizontal")
 
     def table(self) -> pl.DataFrame:
         """A row for each series and horizon: the point forecast and its 50% and 95% intervals."""
@@ -106,8 +109,8 @@ class Forecast:
             values = wide.at(levels)[:, 0]
         else:
             chunks = wide.path_chunks(wide._affordable_paths)
-            sums = np.concatenate([paths[:, :periods].sum(1) for _, paths in chunks])
-            values = of_draws(sums, levels) / np.where(wide.panel.is_count, 1, periods)[:, None]
+            sums = [of_draws(paths[:, :periods].sum(1), levels) for _, paths in chunks]
+            values = np.concatenate(sums) / np.where(wide.panel.is_count, 1, periods)[:, None]
         rows = np.flatnonzero(~np.isnan(wide.panel.values).all(1))
         columns = zip(("forecast", *INTERVALS), values[rows].T, strict=True)
         return pl.DataFrame({**wide.panel.key_columns(rows), **dict(columns)})
@@ -155,11 +158,11 @@ class Forecast:
 
     def path_chunks(self, count: int = 1000) -> Iterator[tuple[slice, Floats]]:
         """The same paths as `paths`, a slice of the series at a time."""
-        summed = self._summed_paths(count)
+        summed = self._usual_sums if count == self._affordable_paths else self._summed_paths(count)
+        at = np.array(list(self.sums), dtype=int)
         for rows, paths in self._drawn(count):
-            for row, total in summed.items():
-                if rows.start <= row < rows.stop:
-                    paths[row - rows.start] = total
+            inside = (rows.start <= at) & (at < rows.stop)
+            paths[at[inside] - rows.start] = summed[inside]
             yield rows, paths
 
     def widened(self, panel: Panel, rows: Ints, only_summed: bool = False) -> Self:
@@ -179,29 +182,37 @@ class Forecast:
             point[idle] = grid[idle][..., MEDIAN]
             why = Message("totals.no_parts", "It has no recent parts that can be added up.")
             failures |= dict.fromkeys(idle, why)
-        wide = replace(self, panel=panel, point=point, grid=grid, sums=sums)
-        for row, paths in wide._summed_paths(wide._affordable_paths).items():
-            grid[row] = of_draws(paths, LEVELS)
-            point[row] = grid[row, :, MEDIAN]
+        for row, parts in sums.items():
             failures.pop(row, None)
-            if all(part in failures for part in sums[row].tolist()):
-                failures[row] = failures[sums[row][0]]
-        return replace(wide, failures=dict(sorted(failures.items())))
+            if all(part in failures for part in parts.tolist()):
+                failures[row] = failures[parts[0]]
+        failures = dict(sorted(failures.items()))
+        wide = replace(self, panel=panel, point=point, grid=grid, sums=sums, failures=failures)
+        grid[list(sums)] = of_draws(wide._usual_sums, LEVELS)
+        point[list(sums)] = grid[list(sums), :, MEDIAN]
+        return wide
 
-    def _summed_paths(self, count: int) -> dict[int, Floats]:
+    @cached_property
+    def _usual_sums(self) -> Floats:
+        return self._summed_paths(self._affordable_paths)
+
+    def _summed_paths(self, count: int) -> Floats:
+        """By (total, horizon, path), in the order of `sums`."""
+        summed = np.zeros((len(self.sums), self.horizon, count), np.float32)
         if not self.sums:
-            return {}
+            return summed
         totals_of = np.repeat(np.arange(len(self.sums)), list(map(len, self.sums.values())))
         parts = np.concatenate(list(self.sums.values()))
         shares = np.concatenate([totals.shares(self.panel, each) for each in self.sums.values()])
-        summed = np.zeros((len(self.sums), self.horizon, count), np.float32)
+        order = np.argsort(parts, kind="stable")
+        ordered = parts[order]
         for rows, paths in self._drawn(count):
-            inside = (rows.start <= parts) & (parts < rows.stop)
+            inside = order[slice(*np.searchsorted(ordered, [rows.start, rows.stop]))]
             touched, position = np.unique(totals_of[inside], return_inverse=True)
             weights = np.zeros((len(touched), len(paths)), np.float32)
             weights[position, parts[inside] - rows.start] = shares[inside]
             summed[touched] += np.tensordot(weights, paths, 1)
-        return dict(zip(self.sums, summed, strict=True))
+        return summed
 
     def _drawn(self, count: int) -> Iterator[tuple[slice, Floats]]:
         return drawn(self.panel, self.grid, self.dependence, self.seed, count)
@@ -210,8 +221,8 @@ class Forecast:
     def _affordable_paths(self) -> int:
         return int(np.clip(_DRAWS_FOR_TOTALS // self.point.size, 200, 2000))
 
-    def _index(self, repeats: int = 1) -> pl.DataFrame:
-        rows, steps = np.divmod(np.repeat(np.arange(self.point.size), repeats), self.horizon)
+    def _index(self) -> pl.DataFrame:
+        rows, steps = np.divmod(np.arange(self.point.size), self.horizon)
         return pl.DataFrame(
             {**self.panel.key_columns(rows), "date": self.dates[steps], "horizon": steps + 1}
         )

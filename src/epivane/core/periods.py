@@ -42,6 +42,11 @@ class Period(StrEnum):
         return 7 if self is Period.DAY else self.per_year
 
     @property
+    def stride(self) -> int:
+        """The periods from one to the next that is comparable with it: for days, a week."""
+        return 7 if self is Period.DAY else 1
+
+    @property
     def default_horizon(self) -> int:
         return {Period.DAY: 14, Period.WEEK: 4, Period.MONTH: 3}[self]
 

@@ -9,7 +9,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from epivane.core.arrays import Bools, Floats, Ints, at_periods, median_observed, previous_observed
+from epivane.core.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    at_periods,
+    blocks,
+    median_observed,
+    previous_observed,
+)
 from epivane.core.messages.message import Message
 from epivane.core.panel import Panel
 from epivane.core.periods import Period
@@ -52,10 +60,12 @@ def repaired(panel: Panel) -> Panel:
 
 def spikes(values: Floats) -> Bools:
     """Values that tower over the seven periods on each side of them, in series by periods."""
-    padded = np.pad(values, ((0, 0), (1, 1)), constant_values=np.nan)
-    cells = cells_of(values > HIGH_COUNT + 3 * np.fmax(padded[:, :-2], padded[:, 2:]))
-    around, peak = near(values, cells, np.r_[-_REACH:0, 1 : _REACH + 1]), values[cells]
     flagged = np.zeros(values.shape, dtype=bool)
+    for rows in blocks(*values.shape):
+        padded = np.pad(values[rows], ((0, 0), (1, 1)), constant_values=np.nan)
+        flagged[rows] = values[rows] > HIGH_COUNT + 3 * np.fmax(padded[:, :-2], padded[:, 2:])
+    cells = cells_of(flagged)
+    around, peak = near(values, cells, np.r_[-_REACH:0, 1 : _REACH + 1]), values[cells]
     flagged[cells] = (peak > 3 * np.fmax.reduce(around, axis=1)) & (
         peak > HIGH_COUNT + 5 * median_observed(around)
     )

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from epivane.core.arrays import sum_observed
 from epivane.core.model.contract import Fitted, Model
 from epivane.core.model.local import LocalModel
 from epivane.core.panel import Panel
@@ -113,6 +114,6 @@ def _sample(panel: Panel, count: int) -> Panel:
     """Evenly spaced by size."""
     if len(panel.locations) <= count:
         return panel
-    by_size = np.argsort(np.nansum(panel.cube, axis=(1, 2)), kind="stable")
+    by_size = np.argsort(sum_observed(panel.cube).sum(1), kind="stable")
     picks = ((np.arange(count) + 0.5) * len(by_size) / count).astype(int)
     return panel.take(np.sort(by_size[picks]))

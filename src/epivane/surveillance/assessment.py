@@ -38,7 +38,7 @@ from epivane.surveillance.status import (
     classified,
     standing,
 )
-from epivane.surveillance.thresholds import PER, Cells, population, stride_of
+from epivane.surveillance.thresholds import PER, Cells, population
 from epivane.surveillance.trend import direction, trend_columns
 
 _RT = ("rt", "rt_lower_95", "rt_upper_95")
@@ -183,7 +183,7 @@ def _along_paths(
 ) -> dict[str, Floats]:
     period, counted = estimated.calendar.period, estimated.is_count
     past = repaired(estimated).values[:, -LOOK_BACK[period] - 7 :]
-    level = np.where(now.doubted, np.nan, recent.totals[:, -1] / stride_of(period))
+    level = np.where(now.doubted, np.nan, recent.totals[:, -1] / period.stride)
     label = Message("progress.assessing", "Assessing risk")
     parts = [
         exceedance(paths, now.only(rows), period, counted[rows])

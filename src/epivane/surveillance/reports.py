@@ -17,7 +17,7 @@ from epivane.core.arrays import (
 from epivane.core.nowcasting.estimation import estimated
 from epivane.core.panel import Panel
 from epivane.core.periods import Period
-from epivane.surveillance.thresholds import Cells, earlier, stride_of
+from epivane.surveillance.thresholds import Cells, earlier
 
 # Shares of the level that was to be expected, from which a report is doubted and stays so.
 _FALL = {Period.DAY: 0.6, Period.WEEK: 0.7, Period.MONTH: 0.55}
@@ -45,7 +45,7 @@ def as_judged(panel: Panel) -> Panel:
 
 def doubted(cells: Cells) -> Bools:
     """By (row, period): a fall too sudden to be real, in the place or across all places."""
-    panel, stride = cells.panel, stride_of(cells.panel.calendar.period)
+    panel, stride = cells.panel, cells.panel.calendar.period.stride
     lead = (_NOISE_FROM + _MOST_DOUBTED + 2) * stride
     periods = np.arange(cells.periods[0] - lead, cells.periods[-1] + 1)
     values, counted = cells.at(periods), panel.is_count[cells.rows]
@@ -65,7 +65,7 @@ def doubted(cells: Cells) -> Bools:
 
 def silent(cells: Cells) -> Bools:
     """By (row, period): zeros that stand for absent rows, in a place too busy to have had none."""
-    panel, stride = cells.panel, stride_of(cells.panel.calendar.period)
+    panel, stride = cells.panel, cells.panel.calendar.period.stride
     found = np.zeros(cells.shape, dtype=bool)
     if not panel.absent_is_zero and panel.filled is None:
         return found
@@ -87,7 +87,7 @@ def silent(cells: Cells) -> Bools:
 
 def _since_fall(values: Floats, counted: Bools, period: Period) -> Ints:
     """1 in the period of a sudden fall, 2 in the next if it is still down, and so on; else 0."""
-    values, stride = values.astype(np.float32), stride_of(period)
+    values, stride = values.astype(np.float32), period.stride
     unit = np.where(counted, 0.5, 1e-3 * np.nan_to_num(values).mean(1) + 1e-12)[:, None]
     logs = np.log(values + unit.astype(np.float32))
     last, before, third = (earlier(logs, lag * stride) for lag in (1, 2, 3))

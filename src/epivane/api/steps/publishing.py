@@ -13,6 +13,7 @@ from epivane.core.errors import SettingError
 from epivane.core.messages.message import Message, Wording
 from epivane.core.panel import Panel
 from epivane.core.places.totals import without_totals
+from epivane.core.work.workers import workers
 from epivane.models.auto.model import Auto
 from epivane.outputs.bulletin.boundaries import Area, read_areas
 from epivane.outputs.bulletin.content import Bulletin
@@ -73,7 +74,8 @@ class Plan:
     def write(self, result: FittedForecast, folder: Path) -> Bulletin:
         """Fill an empty folder."""
         bulletin = self._bulletin(result)
-        write_files(bulletin, folder, self.wording, self.places)
+        with workers(result.jobs):
+            write_files(bulletin, folder, self.wording, self.places)
         if self.submission is not None:
             rows = self.submission.table(result, lambda horizon: _longer(result, horizon))
             write_csv(rows, folder / self.submission.file_name(result.model))

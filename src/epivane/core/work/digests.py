@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from epivane.core.panel import Panel
 
@@ -18,7 +19,7 @@ def fingerprint(panel: Panel) -> str:
         repr((panel.calendar.period.value, str(panel.calendar.start), panel.keys)).encode()
     )
     for values in (panel.values, *panel.covariates.values()):
-        found.update(values.astype("<f8").tobytes())
+        found.update(np.ascontiguousarray(values, "<f8").data)
     return f"sha256:{found.hexdigest()}"
 
 

@@ -4,10 +4,13 @@ import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from functools import cache
 from itertools import chain
 from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 from epivane.core.errors import EpivaneError, SettingError
 from epivane.core.messages.message import Message
@@ -41,7 +44,7 @@ class WorkerLostError(EpivaneError):
 
 @contextmanager
 def workers(jobs: Jobs) -> Iterator[None]:
-    """Run the block's tasks on these workers."""
+    """Run the block's tasks on these workers, and its own matrix products on one thread."""
     if isinstance(jobs, int) and jobs < 1:
         raise SettingError(
             Message("jobs.none", "`jobs` must be at least 1, not {jobs}.", jobs=jobs)
@@ -50,7 +53,8 @@ def workers(jobs: Jobs) -> Iterator[None]:
         connect(jobs)
     token = _jobs.set(jobs)
     try:
-        yield
+        with one_thread():
+            yield
     finally:
         _jobs.reset(token)
 
@@ -93,13 +97,27 @@ def run_tasks(
 def run_threads(function: Callable[[T], R], tasks: Sequence[T], label: Message | str) -> list[R]:
     """For brief array work, which frees the interpreter: a thread for each local job."""
     jobs = _jobs.get() or os.cpu_count()
-    if len(tasks) < 2 or not isinstance(jobs, int) or jobs == 1:
-        return list(track(map(function, tasks), len(tasks), label))
-    threads = ThreadPoolExecutor(min(jobs, _MOST_THREADS))
-    try:
-        return list(track(threads.map(function, tasks), len(tasks), label))
-    finally:
-        threads.shutdown(cancel_futures=True)
+    with one_thread():
+        if len(tasks) < 2 or not isinstance(jobs, int) or jobs == 1:
+            return list(track(map(function, tasks), len(tasks), label))
+        threads = ThreadPoolExecutor(min(jobs, _MOST_THREADS))
+        try:
+            return list(track(threads.map(function, tasks), len(tasks), label))
+        finally:
+            threads.shutdown(cancel_futures=True)
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """On small matrices, BLAS's threads mostly wait for each other."""
+    limited: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    return limited
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    import numpy  # noqa: F401 (A controller knows only the libraries that are loaded.)
+
+    return ThreadpoolController()
 
 
 def _awaited(future: Future[R]) -> R:

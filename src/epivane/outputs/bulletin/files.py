@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import polars as pl
-
 from epivane.core.messages.message import Message, Wording
 from epivane.core.work.progress import track
 from epivane.outputs.bulletin.content import Bulletin
@@ -15,7 +13,7 @@ from epivane.outputs.bulletin.scope import Scope
 from epivane.outputs.bulletin.sheets import bulletin_workbook
 from epivane.outputs.dhis2.data_values import DATA_VALUES, planned_values
 from epivane.outputs.kit.report import file_names
-from epivane.outputs.kit.table_files import write_table
+from epivane.outputs.kit.table_files import Frame, write_table
 from epivane.reading.panel.cleaning_log import cleaning_log
 
 PAGE, WORKBOOK, WORD, PLACES = "report.html", "bulletin.xlsx", "bulletin.docx", "places"
@@ -52,12 +50,11 @@ def _write_word(document: Document, path: Path, wording: Wording) -> None:
         path.write_bytes(bulletin_in_word(document, wording))
 
 
-def _tables(bulletin: Bulletin) -> Iterator[tuple[str, pl.DataFrame]]:
-    """One at a time, since the quantiles of a large run take much memory."""
+def _tables(bulletin: Bulletin) -> Iterator[tuple[str, Frame]]:
     result = bulletin.result
     assessment = bulletin.assessment.of_first(result.panel.n_series)
     yield "forecast", result.table()
-    yield "quantiles", result.quantiles()
+    yield "quantiles", result.lazy_quantiles()
     yield "totals", bulletin.totals
     yield "alerts", assessment.alerts
     yield "exceedance", assessment.periods

@@ -109,12 +109,13 @@ class Scope:
         kept = self._inside.filter(~_SET_ASIDE)
         kept = self._inside if kept.is_empty() else kept
         places, targets = (kept[key].unique().to_list() for key in _KEYS)
-        lineage = {"location": places, "lineage": list(map(self._ancestors, places))}
-        kept = kept.join(
-            pl.DataFrame(lineage, schema_overrides={"lineage": pl.List(pl.String)}),
-            "location",
-            maintain_order="left",
-        )
+        tree = self.panel.tree
+        parents = [(place != self.place and tree[place].parent) or None for place in places]
+        lineages = {parent: self._lineage(parent) for parent in set(parents)}
+        lineage = pl.Series(list(lineages.values()), dtype=pl.List(pl.String))
+        position = {parent: at for at, parent in enumerate(lineages)}
+        by_place = {"location": places, "lineage": lineage.gather([position[p] for p in parents])}
+        kept = kept.join(pl.DataFrame(by_place), "location", maintain_order="left")
         totals = kept.select(location="lineage", target="target").explode("location").unique()
         link = "#place=" + pl.col("location").replace_strict(_quoted(places))
         if len(self.targets) > 1:
@@ -283,10 +284,12 @@ class Scope:
             (pl.col("series") // len(self.panel.targets)).is_in(rows)
         )
 
-    def _ancestors(self, place: str) -> list[str]:
+    def _lineage(self, place: str | None) -> list[str]:
+        """A place and those that contain it, as far as they have rows and are in the scope."""
         tree = self.panel.tree
-        above = [place, *(each.id for each in tree.ancestors(place) if each.id in tree.rows)]
-        return above[1 : above.index(self.place) + 1] if self.place else above[1:]
+        above = [] if place is None else [place, *(each.id for each in tree.ancestors(place))]
+        above = [each for each in above if each in tree.rows]
+        return above[: above.index(self.place) + 1] if self.place in above else above
 
 
 def _quoted(names: list[str]) -> dict[str, str]:

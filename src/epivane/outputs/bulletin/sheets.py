@@ -30,6 +30,7 @@ MOST_ROWS = 50_000
 """Of a sheet, so that the workbook, which the page holds too, can still be e-mailed."""
 
 _STYLES: Styles = {amount: None, chance: '[<0.01]"<1%";[>0.99]">99%";0%', fine_share: "0.00%"}
+_KEYS = ("series", "location", "within", "code", "level", "target", "unit", "link")
 _REPORTS = ("observed", "estimate", "threshold", "previous", "incidence")
 _SUMS = ("to_date", "last_year", "incidence_to_date", "deaths_to_date", "fatality")
 _OUTLOOK = ("rt", "chance", "total", "excess")
@@ -91,7 +92,7 @@ def _sheets(scope: Scope, wording: Wording) -> Iterator[Table]:
     for table in breakdowns(scope, rows["series"].to_list()):
         yield _keyed(table, table.title, rows, keys)
     if scope.bulletin.previous is not None:
-        table = previous_table(scope, MOST_ROWS)
+        table = previous_table(scope, most=None)
         yield _keyed(table, ReaderMessage("sheet.previous", "Last forecast"), rows, keys)
     for table, title in (
         (record.forecast_table(scope), ReaderMessage("section.record", "Track record")),
@@ -161,8 +162,8 @@ def _forecast(scope: Scope, rows: pl.DataFrame, keys: list[Column]) -> Table:
     numbers["threshold"] = rounded(threshold, whole, down=True)
     numbers["probability"] = bulletin.chances.ravel()[cells]
     frame = (
-        rows.select(pl.exclude("threshold", "probability"))
-        .drop_nulls("total")
+        rows.drop_nulls("total")
+        .select(_KEYS)
         .join(
             pl.DataFrame({"series": series, "date": ahead["date"], **numbers}),
             "series",
@@ -178,7 +179,7 @@ def _forecast(scope: Scope, rows: pl.DataFrame, keys: list[Column]) -> Table:
 
 def _keyed(table: Table, title: Text, rows: pl.DataFrame, keys: list[Column]) -> Table:
     """With each row's place, disease and unit, in the order of the alerts."""
-    known = rows.select("series", "location", "within", "code", "level", "target", "unit", "link")
+    known = rows.select(_KEYS)
     own = table.frame.select("series", pl.exclude(known.columns))
     frame = known.join(own, "series", maintain_order="left_right")
     return Table(frame, title, layout=[*keys, *_unkeyed(table)])

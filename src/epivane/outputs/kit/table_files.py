@@ -3,34 +3,41 @@
 Python opens them, since Polars takes no path that is not UTF-8.
 """
 
+from io import BytesIO
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 import polars as pl
+
+Frame = pl.DataFrame | pl.LazyFrame
+F = TypeVar("F", pl.DataFrame, pl.LazyFrame)
 
 _FORMULA = r"^([=+\-@\t\r])"
 
 
-def write_csv(frame: pl.DataFrame, destination: Path | IO[str] | IO[bytes]) -> None:
+def write_csv(frame: Frame, destination: Path | IO[str] | IO[bytes]) -> None:
     """Write a table. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    text = pl.col(pl.String)
-    # Excel reads a file as UTF-8 only if it is marked; plain ASCII is better off unmarked.
-    accented = any(frame.select(text.str.contains(r"[^\x00-\x7f]").any()).to_numpy().ravel())
-    safe = frame.with_columns(text.str.replace(_FORMULA, "'${1}"))
+    lazy = frame.lazy()
+    texts = lazy.select(pl.col(pl.String).unique().implode()).collect()
+    risky = [each.name for each in texts if each[0].str.contains(_FORMULA).any()]
+    safe = lazy.with_columns(pl.col(name).str.replace(_FORMULA, "'${1}") for name in risky)
     if isinstance(destination, Path):
+        # Excel reads a file as UTF-8 only if it is marked; plain ASCII is better off unmarked.
+        accented = any(each[0].str.contains(r"[^\x00-\x7f]").any() for each in texts)
         with destination.open("wb") as file:
-            safe.write_csv(file, include_bom=accented, float_scientific=False)
+            safe.sink_csv(file, include_bom=accented, float_scientific=False)
     else:
-        safe.write_csv(destination, float_scientific=False)
+        safe.collect().write_csv(destination, float_scientific=False)
 
 
-def write_table(frame: pl.DataFrame, path: Path) -> None:
+def write_table(frame: Frame, path: Path) -> None:
     """As Parquet, or as CSV without the digits that are noise, as the name ends."""
     if path.suffix == ".parquet":
-        with path.open("wb") as file:
-            frame.write_parquet(file)
+        # Of a full disk, Polars would say only that the file is out of specification.
+        frame.lazy().sink_parquet(content := BytesIO())
+        path.write_bytes(content.getbuffer())
     else:
-        write_csv(rounded(frame), path)
+        write_csv(rounded(frame.lazy()), path)
 
 
 def read_table(path: Path, schema: pl.Schema) -> pl.DataFrame:
@@ -42,7 +49,7 @@ def read_table(path: Path, schema: pl.Schema) -> pl.DataFrame:
     return frame.with_columns(pl.col(pl.String).str.replace(f"^'{_FORMULA[1:]}", "${1}"))
 
 
-def rounded(frame: pl.DataFrame) -> pl.DataFrame:
+def rounded(frame: F) -> F:
     """To four decimals, or four figures of a small number."""
     real = pl.col(pl.Float32, pl.Float64).cast(pl.Float64)
     return frame.with_columns(

@@ -28,7 +28,7 @@ def paragraph(*sentences: Text | None) -> Text:
 
 def encodable(text: str) -> str:
     """Python keeps the bytes of a name that it cannot decode as surrogates, which no file takes."""
-    return _SURROGATES.sub("\N{REPLACEMENT CHARACTER}", text)
+    return text if text.isascii() else _SURROGATES.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
 def number(value: float | None) -> str:

@@ -63,7 +63,7 @@ def renamed(table: Table, names: Mapping[str, str], used: set[str]) -> Table:
     olds = {folded(old): old for old in names}
     frame = table.frame
     for column in table.columns:
-        if frame[column].dtype not in (pl.String, pl.Categorical, pl.Enum):
+        if not isinstance(frame[column].dtype, pl.String | pl.Categorical | pl.Enum):
             continue
         cells = frame[column].cast(pl.String)
         found = {text: olds.get(folded(cleaned(text))) for text in cells.drop_nulls().unique()}

@@ -12,6 +12,8 @@ from epivane.reading.formats import limits
 from epivane.reading.formats.headers import GROUPED
 from epivane.reading.formats.table import ROW, UNNAMED, Table
 
+_MANY_ROWS, _ROWS_JUDGED = 1_000_000, 10_000
+
 
 def table_of(frame: Any) -> Table:
     """A Polars or pandas frame. Its rows are counted from 0, as those libraries count them."""
@@ -33,10 +35,19 @@ def table_of(frame: Any) -> Table:
 
 def read_parquet(name: str, data: bytes) -> Table:
     try:
-        limits.check_rows(pl.scan_parquet(data).select(pl.len()).collect().item(), name)
-        return typed_table(name, pl.read_parquet(data))
+        rows = pl.scan_parquet(data)
+        limits.check_rows(count := rows.select(pl.len()).collect().item(), name)
+        return typed_table(name, (_compact(rows) if count > _MANY_ROWS else rows).collect())
     except (pl.exceptions.PolarsError, OSError):
         raise limits.damaged(name, "Parquet") from None
+
+
+def _compact(rows: pl.LazyFrame) -> pl.LazyFrame:
+    """Names that repeat take a quarter of the memory as categories."""
+    texts = rows.select(pl.col(pl.String)).head(_ROWS_JUDGED).collect()
+    names = [each.name for each in texts if 10 * each.n_unique() < len(each)]
+    # Categories of their own are freed with the frame.
+    return rows.cast({name: pl.Categorical(pl.Categories.random()) for name in names})
 
 
 def typed_table(name: str, frame: pl.DataFrame, is_file: bool = True) -> Table:

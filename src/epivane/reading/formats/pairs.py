@@ -15,17 +15,17 @@ def with_pairs_apart(table: Table) -> Table:
     """Each becomes two columns. A lone number is the first of a pair."""
     for column in table.columns:
         names = _NAMES.fullmatch(column)
-        if not names or table.frame[column].dtype != pl.String:
+        if not names or not isinstance(table.frame[column].dtype, pl.String | pl.Categorical):
             continue
         first, second = names[1], names[2] or names[3]
         if (kind := count_kind(first)) and not count_kind(second):
             second = f"{second} {kind}"
         is_new = first != second and not table.find(first) and not table.find(second)
         if is_new and count_kind(column) and table.share(column, re.compile(_CELL).match) > 0.3:
-            cells = pl.col(column)
+            cells = table.frame[column].cast(pl.String)
             frame = table.frame.with_columns(cells.str.replace(_CELL, "$1")).insert_column(
                 table.frame.get_column_index(column) + 1,
-                table.frame[column].str.extract(_CELL, 2).alias(second),
+                cells.str.extract(_CELL, 2).alias(second),
             )
             table = table.with_frame(frame.rename({column: first}))
     return table

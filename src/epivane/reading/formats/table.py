@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from epivane.core.arrays import Bools, Ints
+from epivane.core.arrays import Bools, Ints, blocks
 from epivane.core.errors import SettingError, suggestions
 from epivane.core.messages.message import Message
 from epivane.core.places.names import Names, by_fold, cleaned, folded, split_names
@@ -188,7 +188,8 @@ def distinct(codes: Ints) -> tuple[Ints, Ints]:
     if not (size := _dense_span(codes)):
         return np.unique(codes, return_index=True, return_inverse=True)[1:]
     rows = np.full(size, -1, dtype=np.int32)
-    rows[codes[::-1]] = np.arange(len(codes), dtype=np.int32)[::-1]
+    for block in reversed(list(blocks(len(codes)))):
+        rows[codes[block][::-1]] = np.arange(*block.indices(len(codes)), dtype=np.int32)[::-1]
     used = rows >= 0
     if used.all():
         return rows, codes.astype(np.int32, copy=False)
@@ -230,12 +231,24 @@ def _encode(cells: pl.Series) -> Labels:
     if isinstance(cells.dtype, pl.Datetime) and not _may_be_local_midnights(cells):
         cells = cells.dt.date()
     if (cells.dtype == pl.Date or cells.dtype.is_integer()) and not cells.has_nulls():
-        numbers = cells.to_physical().cast(pl.Int64).to_numpy()
-        rows, codes = distinct(numbers - numbers.min())
+        is_date = cells.dtype == pl.Date
+        numbers = (cells.to_physical() if is_date else cells.cast(pl.Int64)).to_numpy()
+        # Days since 1970 are few enough to index an array as they are.
+        is_small = is_date and _dense_span(numbers)
+        rows, codes = distinct(numbers if is_small else numbers - numbers.min())
         return Labels(_as_text(cells.gather(rows)).to_list(), codes)
     if isinstance(cells.dtype, pl.Enum) and not cells.has_nulls():
         rows, codes = distinct(cells.to_physical().to_numpy())
         texts = cells.gather(rows)
+    elif isinstance(cells.dtype, pl.Categorical) and not cells.has_nulls():
+        # Its own codes are in no fixed order.
+        known = cells.unique(maintain_order=True)
+        own, texts = known.to_physical().to_numpy(), known.cast(pl.String)
+        in_order = np.zeros(own.max() + 1, dtype=np.int32)
+        in_order[own] = np.arange(len(own))
+        codes = np.empty(len(cells), dtype=np.int32)
+        for block in blocks(len(cells)):
+            codes[block] = in_order[cells[block].to_physical().to_numpy()]
     else:
         cells = _as_text(cells).fill_null("")
         texts = cells.unique(maintain_order=True)

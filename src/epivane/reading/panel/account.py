@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from epivane.core.arrays import sum_observed
 from epivane.core.messages.message import Message
 from epivane.core.panel import Panel
 
@@ -24,7 +25,7 @@ def account(panel: Panel) -> Message:
             count=more,
         )
     for at, target in reversed(list(enumerate(panel.targets[:_TARGETS_NAMED]))):
-        values = panel.cube[rows, at]
+        values = panel.cube[rows if len(rows) < len(panel.locations) else slice(None), at]
         values = panel.cube[:, at] if np.isnan(values).all() else values
         reported = np.flatnonzero(~np.isnan(values).all(0))
         if not len(reported):
@@ -37,7 +38,9 @@ def account(panel: Panel) -> Message:
             "in the latest {period, select, day {day} week {week} other {month}}.",
             name=target.name,
             kind=target.kind,
-            total=float(np.nanmean(values)) if is_rate else round(float(np.nansum(values))),
+            total=float(np.nanmean(values))
+            if is_rate
+            else round(float(sum_observed(values).sum())),
             latest=float(np.nanmean(latest)) if is_rate else round(float(np.nansum(latest))),
             period=panel.calendar.period.value,
             advice=figures,

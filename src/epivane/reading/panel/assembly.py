@@ -84,7 +84,7 @@ def _as_reported(grid: Grid) -> tuple[Panel, list[list[Layer]]]:
     if any(layer.readings.versions is not None for layers in targets for layer in layers):
         values, revisions = grid.revised(targets)
     elif targets:
-        values = np.stack([grid.values(layers) for layers in targets], 1).reshape(-1, grid.shape[1])
+        values = grid.stacked(targets)
     if not targets or np.isnan(values).all():
         raise InputError(
             Message(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
@@ -33,6 +34,9 @@ class _Lines(NamedTuple):
     figures: Floats | Ints
 
 
+_known: WeakKeyDictionary[Panel, list[_Lines]] = WeakKeyDictionary()
+
+
 def cleaning_log(panel: Panel) -> pl.DataFrame:
     """How the panel was read and repaired: `topic, location, target, date, message, warning`.
 
@@ -55,7 +59,8 @@ def notes_in_brief(panel: Panel) -> list[tuple[Note, int]]:
     brief = [(notes[-1], len(notes)) for notes in alike.values()]
     for topic, said, (rows, periods), figures in _found(panel):
         latest = int(periods.argmax())
-        place, target = panel.keys[rows[latest]]
+        row, kind = divmod(int(rows[latest]), len(panel.targets))
+        place, target = panel.locations[row].id, panel.targets[kind].name
         date = panel.calendar.date(int(periods[latest]))
         brief.append((Note(topic, said(float(figures[latest])), place, target, date), len(rows)))
     return sorted(brief, key=lambda entry: not entry[0].warning)
@@ -65,7 +70,13 @@ def _notes(panel: Panel) -> list[Note]:
     return [*panel.notes, *_partial_end(panel)]
 
 
-def _found(panel: Panel) -> Iterator[_Lines]:
+def _found(panel: Panel) -> list[_Lines]:
+    if panel not in _known:
+        _known[panel] = list(_search(panel))
+    return _known[panel]
+
+
+def _search(panel: Panel) -> Iterator[_Lines]:
     reported = panel
     for repair in REPAIRS:
         if len((cells := repair.find(panel))[0]):
@@ -114,8 +125,9 @@ def _tallied(cells: Cells) -> tuple[Cells, Ints]:
 def _flags(panel: Panel, raw: Floats) -> dict[str, Bools]:
     values = panel.values
     reported = ~(np.isnan(values) & np.isnan(raw))
-    begun = np.logical_or.accumulate(reported, axis=1)
-    ongoing = np.logical_or.accumulate(reported[:, ::-1], axis=1)[:, ::-1]
+    periods = np.arange(panel.n_periods)
+    begun = (periods >= reported.argmax(1)[:, None]) & reported.any(1, keepdims=True)
+    ongoing = periods[::-1] >= reported[:, ::-1].argmax(1)[:, None]
     batched, rests = np.zeros((2, *values.shape), dtype=bool)
     if panel.calendar.period is Period.DAY:
         cells = cells_of((values[:, :-1] >= HIGH_COUNT) & ~(values[:, 1:] > 0))
@@ -123,11 +135,12 @@ def _flags(panel: Panel, raw: Floats) -> dict[str, Bools]:
         is_habit &= ~(near(values, cells, np.array([-6, -13])) > 0).any(1)
         is_weekly = (near(values, cells, np.arange(-13, 1)) > 0).sum(1) <= 2
         batched[cells], rests[cells] = is_habit & is_weekly, is_habit & ~is_weekly
+        rests &= rests.sum(1, keepdims=True) > 2
     return {
         "gap": begun & ongoing & ~reported,
         "lag": begun & ~ongoing,
         "weekly reports": batched,
-        "days off": rests & (rests.sum(1, keepdims=True) > 2),
+        "days off": rests,
         "spike": spikes(values) & ~batched,
     }
 

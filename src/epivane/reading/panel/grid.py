@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from epivane.core.arrays import Bools, Floats, Ints
+from epivane.core.arrays import Bools, Floats, Ints, blocks
 from epivane.core.errors import InputError
 from epivane.core.messages.message import Message
 from epivane.core.periods import Calendar
@@ -29,12 +29,18 @@ _LONGEST_SILENCE_DAYS = 180
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """Readings, with the position of each in the grid."""
+    """Readings, with what finds the position of each in the grid."""
 
     table: Records
     readings: Readings
-    rows: Ints
-    periods: Ints
+    row_of_place: Ints
+    period_of_day: Ints
+    first_day: int
+
+    def cells(self, block: slice = slice(None)) -> tuple[Ints, Ints]:
+        """The rows and periods of some of the readings."""
+        places, days = self.readings.places[block], self.readings.days[block]
+        return self.row_of_place[places], self.period_of_day[days - self.first_day]
 
     @property
     def key(self) -> str:
@@ -68,8 +74,9 @@ class Grid:
         period_of_day = self._period_of_day.astype(np.int32)
         for table, rows in self._positions.items():
             for readings in (*table.readings, *table.groups):
-                periods = period_of_day[readings.days - self._first_day]
-                layer = Layer(table, readings, rows.astype(np.int32)[readings.places], periods)
+                layer = Layer(
+                    table, readings, rows.astype(np.int32), period_of_day, self._first_day
+                )
                 group = readings.group
                 measures = self.groups.setdefault(group, {}) if group else self.measures
                 measures.setdefault(layer.key, []).append(layer)
@@ -82,6 +89,15 @@ class Grid:
         for earlier, later in pairwise(layers):
             values = self._overlaid(values, self._alone(later, layers), earlier.table, later.table)
         return values
+
+    def stacked(self, targets: list[list[Layer]]) -> Floats:
+        """The values of all targets, by series and period."""
+        if len(targets) == 1:
+            return self.values(targets[0])
+        cube = np.empty((self.shape[0], len(targets), self.shape[1]))
+        for at, layers in enumerate(targets):
+            cube[:, at] = self.values(layers)
+        return cube.reshape(-1, self.shape[1])
 
     def releases(self, layers: list[Layer]) -> Floats | None:
         """The day by which each period of a measure had come out for all its places, if known."""
@@ -99,10 +115,9 @@ class Grid:
             for layer in layers:
                 if layer.readings.versions is None:
                     raise _unversioned(layers)
-                series = layer.rows * len(targets) + position
-                parts.append(
-                    (series, layer.periods, layer.readings.versions, layer.readings.values)
-                )
+                rows, periods = layer.cells()
+                series = rows * len(targets) + position
+                parts.append((series, periods, layer.readings.versions, layer.readings.values))
         series, periods, days, values = map(np.concatenate, zip(*parts, strict=True))
         shape = (self.shape[0] * len(targets), self.shape[1])
         return revisions_of(series, periods, days.astype("datetime64[D]"), values, shape)
@@ -119,18 +134,22 @@ class Grid:
             first, last = self._period_of_day[np.array([start, reached]) - self._first_day]
             absent[:, first : last + 1] = True
         for layer in layers:
-            absent[layer.rows, layer.periods] = False
+            absent[layer.cells()] = False
         return absent
 
     def _alone(self, layer: Layer, layers: list[Layer]) -> Floats:
         """A file headed as running totals is differenced at once, if another has new cases."""
-        values = self._laid(layer.rows, layer.periods, layer.readings.values)
+        values = np.full(self.shape, np.nan)
+        for block in blocks(len(layer.readings.values)):
+            self._laid(*layer.cells(block), layer.readings.values[block], onto=values)
         own, lead = (declares_cumulative(x.readings.heading) for x in (layer, leading(layers)))
         return differences(values, self.calendar).values if own and lead is False else values
 
-    def _laid(self, rows: Ints, periods: Ints, values: Floats) -> Floats:
+    def _laid(
+        self, rows: Ints, periods: Ints, values: Floats, onto: Floats | None = None
+    ) -> Floats:
         """Of several values for one cell, the last that is not missing stands."""
-        grid, missing = np.full(self.shape, np.nan), np.isnan(values)
+        grid, missing = np.full(self.shape, np.nan) if onto is None else onto, np.isnan(values)
         seen = ~missing if missing.any() else slice(None)
         grid[rows[seen], periods[seen]] = values[seen]
         return grid
@@ -201,7 +220,7 @@ def _newest_first(layers: list[Layer]) -> tuple[Ints, Ints, Floats, Ints] | None
         raise _unversioned(layers)
     days = np.concatenate(versions)
     order = np.argsort(-days, kind="stable")
-    parts = ((layer.rows, layer.periods, layer.readings.values) for layer in layers)
+    parts = ((*layer.cells(), layer.readings.values) for layer in layers)
     rows, periods, values = (np.concatenate(x)[order] for x in zip(*parts, strict=True))
     return rows, periods, values, days[order]
 

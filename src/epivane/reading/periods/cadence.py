@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from epivane.core.arrays import Ints
+from epivane.core.arrays import Ints, blocks
 from epivane.core.errors import InputError
 from epivane.core.messages.message import Message
 from epivane.core.periods import Calendar, Period, WeekSystem
@@ -63,6 +63,15 @@ def unforecastable(table: str, days: int) -> InputError:
     )
 
 
+def day_counts(days: Ints) -> tuple[int, Ints]:
+    """The earliest of some days, and how often each day from it on occurs."""
+    first = int(days.min())
+    uses = np.zeros(int(days.max()) - first + 1, dtype=np.int64)
+    for block in blocks(len(days)):
+        uses += np.bincount(days[block] - first, minlength=len(uses))
+    return first, uses
+
+
 def find_calendar(
     tables: Sequence[Records], options: DataOptions, log: Log
 ) -> tuple[Calendar, Ints]:
@@ -70,7 +79,8 @@ def find_calendar(
     first, last = min(part.first_day for part in tables), max(part.last_day for part in tables)
     uses = np.zeros(last - first + 1, dtype=np.int64)
     for days in {id(r.days): r.days for part in tables for r in part.readings}.values():
-        uses += np.bincount(days - first, minlength=len(uses))
+        earliest, own = day_counts(days)
+        uses[earliest - first :][: len(own)] += own
     every_day = np.arange(first, last + 1)
     weeks = options.calendar or next((part.weeks for part in tables if part.weeks), None)
     period = _one_period(tables, options, log)
@@ -183,9 +193,10 @@ def _weekly(
 
 
 def _has_two_in_a_period(readings: Readings, positions: Ints, first: int) -> bool:
-    days = readings.days - first
-    used = np.flatnonzero(np.bincount(days))
+    earliest, uses = day_counts(readings.days)
+    used = np.flatnonzero(uses) + earliest - first
     if len(used) == count_distinct(positions[used]):
         return False
+    days = readings.days - first
     reports = count_distinct(combined(readings.places, days))
     return reports > count_distinct(combined(readings.places, positions[days]))

@@ -4,26 +4,29 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from epivane.core.arrays import Floats
+from epivane.core.arrays import Floats, Ints, or_else, sum_observed
 
 _FEWEST_AGREEMENTS = 6
-_MOST_ROWS = 200
+MOST_ROWS = 200
+"""Among more, `subsets` does not search."""
+
 _NOISE_LEFT, _FEWEST_TO_TRACK = 0.25, 12
 
 
-def sections(values: Floats) -> Iterator[tuple[int, int]]:
-    """Each row that is the sum of several just after it, and where those end."""
-    sums = values.sum(1)
+def sections(values: Floats, order: Ints) -> Iterator[tuple[int, int]]:
+    """In this order of the rows, each that is the sum of several just after it, and their end."""
+    sums = sum_observed(values)[order]
     reached = sums.cumsum()
     ends = np.searchsorted(reached, reached + sums, side="right") - 1
     for head in np.flatnonzero(reached[ends] == reached + sums):
-        if _is_sum(values[head], values[head + 1 : ends[head] + 1]):
+        rows = or_else(values[order[head : max(ends[head], head) + 1]])
+        if _is_sum(rows[0], rows[1:]):
             yield int(head), int(ends[head]) + 1
 
 
 def subsets(values: Floats) -> Iterator[tuple[int, list[int]]]:
     """Each row that is the sum of others anywhere, from the smallest; none is a part twice."""
-    if not 2 < len(values) <= _MOST_ROWS:
+    if not 2 < len(values) <= MOST_ROWS:
         return
     order = np.argsort(values.sum(1), kind="stable")
     order = order[values[order].any(1)]

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from epivane.core.arrays import Floats, Ints
+from epivane.core.arrays import Floats, Ints, blocks, sum_observed
 from epivane.core.messages.message import Message
 from epivane.core.panel import Location, Panel
 from epivane.core.places.matching import PlaceMatcher
 from epivane.core.places.tree import PlaceTree
 from epivane.reading.log import Log
-from epivane.reading.places.subtotals import sections, subsets, tracks
+from epivane.reading.places.subtotals import MOST_ROWS, sections, subsets, tracks
 from epivane.reading.questions import HINT, PROOF, SIGN, STRONG, Question
 from epivane.reading.words.labels import is_total
 
@@ -78,19 +78,21 @@ class _Marking:
         counts = [at for at, target in enumerate(panel.targets) if target.kind == "count"]
         self.has_counts = bool(counts)
         recent = panel.cube[:, :, -_PERIODS_COMPARED:]
-        sums = np.nansum(recent, axis=(0, 2))
+        sums = sum_observed(recent).sum(0)
         busiest = sorted(counts, key=lambda at: -sums[at])[:_TARGETS_COMPARED] or [0]
-        self.values: Floats = recent[:, busiest].reshape(len(self.locations), -1)
+        compared = recent if len(panel.targets) == 1 else recent[:, busiest]
+        self.values: Floats = compared.reshape(len(self.locations), -1)
         self._told = {subject.casefold() for subject in log.subjects("total")}
 
     def mark_sections(self, order: Ints) -> None:
         """Bulletins list a region just above or below its districts."""
         rows = order[[self.locations[row].parent is None for row in order]]
-        for head, end in sections(np.nan_to_num(self.values[rows])):
+        for head, end in sections(self.values, rows):
             self._settle(self._summing(rows[head]), rows[head], rows[head + 1 : end].tolist())
 
     def mark_subsets(self, parent: str | None) -> None:
-        rows = self._inside(parent)
+        if len(rows := self._inside(parent)) > MOST_ROWS:
+            return
         for total, parts in subsets(np.nan_to_num(self.values[rows])):
             self._settle(self._summing(rows[total]), rows[total], [rows[part] for part in parts])
 
@@ -121,24 +123,21 @@ class _Marking:
     def _candidates(self, rows: list[int]) -> Iterator[tuple[int, Question]]:
         if len(rows) < 2:
             return
-        values = self.values[rows]
-        sums, largest = np.nansum(values, axis=0), int(np.nansum(values, axis=1).argmax())
+        largest = int(sum_observed(self.values)[rows].argmax())
         for at in sorted(range(len(rows)), key=lambda at: at != largest):
             place = self.locations[rows[at]]
             is_told = place.id.casefold() in self._told and place.id not in self.totals
             if rows[at] in self._denied or not (at == largest or is_told or is_total(place.name)):
                 continue
             question = self._question(rows[at])
-            self._weigh(question, place, values[at], sums, np.delete(values, at, axis=0))
+            self._weigh(question, place, self.values[rows[at]], np.delete(rows, at))
             if question.weights or is_told:
                 yield rows[at], question
 
-    def _weigh(
-        self, question: Question, place: Location, own: Floats, sums: Floats, others: Floats
-    ) -> None:
-        compared = ~np.isnan(own) & ((own > 0) | (sums > 0)) & ~np.isnan(others).all(0)
-        own, others = own[compared], others[:, compared]
-        rest = np.nansum(others, axis=0)
+    def _weigh(self, question: Question, place: Location, own: Floats, others: Ints) -> None:
+        rest, least, most = self._sum_and_range(others)
+        compared = ~np.isnan(own + most) & ((own > 0) | (own + rest > 0))
+        own, rest, least, most = (each[compared] for each in (own, rest, least, most))
         is_named = is_total(place.name)
         is_ample = len(others) > 1 and len(own) > 2 and self.has_counts
 
@@ -156,15 +155,26 @@ class _Marking:
                 "yes", SIGN, Message("total.covers", "It is as large as all the others.")
             )
         elif is_named and not self.has_counts:
-            if mostly((own <= np.nanmax(others, axis=0)) & (own >= np.nanmin(others, axis=0))):
+            if mostly((own <= most) & (own >= least)):
                 question.favour("yes", SIGN, Message("total.between", "It lies among the others."))
-        elif is_named and not mostly(own >= np.nanmax(others, axis=0)):
+        elif is_named and not mostly(own >= most):
             question.favour("no", STRONG, Message("total.smaller", "But others are larger."))
         elif is_ample and len(own) > 9 and mostly((own >= 0.95 * rest) & (own <= 1.25 * rest + 2)):
             is_tight = len(others) > 4 and mostly((own >= rest) & (own <= 1.1 * rest + 2))
             if is_tight or tracks(own, rest):
                 why = Message("total.near", "It keeps a little over their sum.")
                 question.favour("yes", STRONG if tracks(own, rest) else HINT, why)
+
+    def _sum_and_range(self, rows: Ints) -> tuple[Floats, Floats, Floats]:
+        """By period: the sum of these rows, and their least and greatest value."""
+        width = self.values.shape[1]
+        sums, (least, most) = np.zeros(width), np.full((2, width), np.nan)
+        for block in blocks(len(rows), width):
+            values = self.values[rows[block]]
+            sums += np.nansum(values, axis=0)
+            least = np.fmin(least, np.fmin.reduce(values))
+            most = np.fmax(most, np.fmax.reduce(values))
+        return sums, least, most
 
     def _summing(self, row: int) -> Question:
         question = self._question(row)

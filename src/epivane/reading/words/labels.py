@@ -214,7 +214,7 @@ def is_disease_name(label: str) -> bool:
     return names_disease(label) and len(words(label)) <= 8 and all(map(is_known, words(label)))
 
 
-@lru_cache(maxsize=2**16)
+@lru_cache(maxsize=2**18)
 def identity(name: str) -> str:
     """Equal for spellings of one name. Ids such as DHIS2's differ by case alone, and stay exact."""
     return name if _CASED_ID.fullmatch(name) else folded(name.rstrip(".,;") or name)

@@ -1,19 +1,18 @@
 """The default threshold: an upper quantile of the counts that are usual at this time of year."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from epivane.core.arrays import Bools, Floats, Ints
+from epivane.core.arrays import Bools, Floats, Ints, blocks
 from epivane.core.messages.message import Message, ReaderMessage
 from epivane.core.panel import Panel
 from epivane.core.periods import Period
 from epivane.core.places.totals import reported_rows
 from epivane.core.work.memo import Memo
-from epivane.core.work.progress import stop_if_cancelled
+from epivane.core.work.workers import run_threads
 from epivane.surveillance.methods import baseline
 from epivane.surveillance.methods.counts import lower_limit, upper_limit
 from epivane.surveillance.methods.evidence import evidence
@@ -24,7 +23,6 @@ from epivane.surveillance.thresholds import Cells, Channel, Method
 YEARS, _HALF_LIFE = 5, 4
 QUANTILE, _SCORE = 0.997, 2.748
 _MOST_LENDERS = 200
-_CELLS_PER_CHUNK = 100_000
 # A fit is renewed on fixed dates, so most origins of a track record share theirs.
 _remembered = Memo[baseline.Baseline](lambda fit: fit.precision.nbytes + fit.coefficients.nbytes)
 _WARM_UP = {Period.DAY: 42, Period.WEEK: 13, Period.MONTH: 6}
@@ -95,18 +93,18 @@ class Auto(Method):
                 columns = np.flatnonzero(ends == end)
                 asked = replace(cells, periods=cells.periods[columns], known=cells.known[columns])
                 wanted = np.flatnonzero(waiting[:, columns].any(1))
-                for at, unit, fitted in self._fits(asked.only(wanted), end, schedule.reports):
-                    part = _predicted(asked.only(wanted[at]), end, unit, fitted, with_evidence)
+                parts = self._from_fit(asked.only(wanted), end, schedule.reports, with_evidence)
+                for at, part in parts:
                     rows = wanted[at, None]
                     is_new = waiting[rows, columns]
                     found[:, rows, columns] = np.where(is_new, part, found[:, rows, columns])
                     waiting[rows, columns] = False
         return found
 
-    def _fits(
-        self, cells: Cells, end: int, fewest: int
-    ) -> Iterator[tuple[Ints, Floats, baseline.Baseline]]:
-        """The positions of the rows with enough reports, their units and their fit, by chunk."""
+    def _from_fit(
+        self, cells: Cells, end: int, fewest: int, with_evidence: bool
+    ) -> list[tuple[Ints, Floats]]:
+        """By block, the positions of the rows with enough reports, and their estimates."""
         panel, period = cells.panel, cells.panel.calendar.period
         terms, periods = Terms(period, end), self._history(panel, end)
         ages = np.arange(len(periods))[::-1] / period.per_year
@@ -131,20 +129,23 @@ class Auto(Method):
             able &= np.nansum(values, axis=1) > 0
             return fitted(values[able], rows[able], None)[1].coefficients if able.any() else None
 
-        size = max(_CELLS_PER_CHUNK // max(len(periods), 1), 64)
-        for start in range(0, len(cells.rows), size):
-            stop_if_cancelled()
-            chunk = cells.only(slice(start, start + size))
+        def estimated(block: slice) -> list[tuple[Ints, Floats]]:
+            chunk, parts = cells.only(block), []
             values = chunk.at(periods)
             reports = (~np.isnan(values)).sum(1)
             borrows = (reports < FOR_OWN_SEASON * period.per_year) & (len(panel.locations) > 2)
             kinds = np.where(borrows, chunk.rows % targets, -1)
             for kind in np.unique(kinds[reports >= fewest]).tolist():
                 at = np.flatnonzero((kinds == kind) & (reports >= fewest))
-                yield (
-                    start + at,
-                    *fitted(values[at], chunk.rows[at], lent(kind) if kind >= 0 else None),
+                fit = fitted(values[at], chunk.rows[at], lent(kind) if kind >= 0 else None)
+                parts.append(
+                    (block.start + at, _predicted(chunk.only(at), end, *fit, with_evidence))
                 )
+            return parts
+
+        label = Message("progress.assessing", "Assessing risk")
+        done = run_threads(estimated, list(blocks(len(cells.rows), len(periods))), label)
+        return [part for parts in done for part in parts]
 
     def _history(self, panel: Panel, end: int) -> Ints:
         """Reaches further back for each year that is skipped."""

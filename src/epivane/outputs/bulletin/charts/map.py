@@ -39,10 +39,9 @@ def maps_that_fit(scope: Scope) -> int:
 
 def map_figure(scope: Scope, rows: pl.DataFrame) -> Figure | None:
     """Each area has the status of the first of its rows, which is the worst among diseases."""
-    worst = {
-        row["location"]: row
-        for row in rows.unique("location", keep="first", maintain_order=True).to_dicts()
-    }
+    mapped = rows.filter(pl.col("location").is_in([area.place for area in scope.bulletin.areas]))
+    first = mapped.unique("location", keep="first", maintain_order=True)
+    worst = {row["location"]: row for row in first.to_dicts()}
     areas = [area for area in scope.bulletin.areas if not scope.place or area.place in worst]
     if len(areas) < 2 or not any(area.place in worst for area in areas):
         return None

@@ -80,12 +80,12 @@ def previous_sentence(scope: Scope) -> Text:
     )
 
 
-def previous_table(scope: Scope, most: int = _MOST_ROWS) -> Table:
+def previous_table(scope: Scope, most: int | None = _MOST_ROWS) -> Table:
     """In the order of the ranking."""
     assert scope.bulletin.previous is not None
     seen = scope.bulletin.previous.observed.drop("series")
     rows = scope.rows.select("location", "target", "series", "link")
-    rows = rows.join(seen, ["location", "target"], maintain_order="left_right").head(most)
+    rows = rows.join(seen, ["location", "target"], maintain_order="left_right")[:most]
     whole = is_whole(scope.panel)[rows["series"].to_numpy()]
     numbers = ("forecast", "lower_95", "upper_95", "observed")
     rows = rows.with_columns(

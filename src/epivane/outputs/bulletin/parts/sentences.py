@@ -10,7 +10,7 @@ from epivane.outputs.bulletin.words.amounts import chance_in_words, counted, fin
 from epivane.outputs.kit.text import Text, paragraph
 from epivane.surveillance.growth import STEPS
 from epivane.surveillance.status import NOT_OVER, SILENT, SINGLE_CASE, UNDER_WAY, UNUSUAL_RISE
-from epivane.surveillance.thresholds import spanning, stride_of
+from epivane.surveillance.thresholds import spanning
 from epivane.surveillance.trend import TOO_FEW
 
 
@@ -136,7 +136,7 @@ def trend(scope: Scope, row: Row) -> Text:
     if row["trend"] in (None, TOO_FEW) or row["doubted"]:
         return ""
     word = labels.TRENDS[row["trend"]]
-    span = spanning(scope.period, STEPS[scope.period] * stride_of(scope.period))
+    span = spanning(scope.period, STEPS[scope.period] * scope.period.stride)
     if row["pace"] is None:
         return ReaderMessage(
             "trend.plain", "Trend over the last {span}: {trend}.", span=span, trend=word

@@ -8,7 +8,7 @@ from epivane.core.arrays import Bools, Ints
 from epivane.core.messages.message import Message
 from epivane.reading.formats.table import Table
 from epivane.reading.log import Log
-from epivane.reading.periods.cadence import date_of, day_number
+from epivane.reading.periods.cadence import date_of, day_counts, day_number
 from epivane.reading.periods.times import UNDATED
 from epivane.reading.questions import HINT, STRONG, Question
 from epivane.spec.options.data import DataOptions
@@ -32,9 +32,9 @@ def stray_rows(
     known = days if dated.all() else days[dated]
     low, high = _run_of(known, is_list)
     low, high = (known.min() if options.first else low), (known.max() if options.last else high)
+    if low <= known.min() and known.max() <= high:
+        return np.zeros(len(days), dtype=bool)
     strays = dated & ((days < low) | (days > high))
-    if not strays.any():
-        return strays
     row, count = int(strays.argmax()), int(strays.sum())
     question = Question(
         "stray_dates",
@@ -120,8 +120,7 @@ def checked_against(
 
 def _run_of(days: Ints, is_list: bool) -> tuple[int, int]:
     """The first and the last day that are not cut off from the rest."""
-    first = int(days.min())
-    uses = np.bincount(days - first)
+    first, uses = day_counts(days)
     used = np.flatnonzero(uses)
     gaps, few = np.diff(used), int(np.clip(len(used) // 10, 1, _MOST_STRAYS))
     low, high = 0, len(used) - 1

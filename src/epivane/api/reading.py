@@ -41,8 +41,8 @@ def inspect(source: Source, **options: Any) -> Inspection:
 
     Example:
         found = epivane.inspect("cases.csv")
-        first = found.open[0]
-        epivane.read("cases.csv", answers={first.key: first.choices[0]})
+        likeliest = {question.key: question.choices[0] for question in found.open}
+        epivane.read("cases.csv", answers=likeliest)
     """
     return inspect_source(list(as_sources(source)), DataOptions.of(options))
 
@@ -52,5 +52,8 @@ def fetch(source: str, out: FilePath | None = None) -> list[Path]:
 
     They are kept in the cache, where `read` finds them, and copied to the folder `out` if given.
     A download that fails leaves the earlier copy as it was.
+
+    Example:
+        epivane.fetch("jhu", out="data")
     """
     return fetch_source(source, None if out is None else Path(out))

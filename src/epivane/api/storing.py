@@ -32,6 +32,7 @@ def load(path: FilePath) -> Fitted:
     """Read a saved model, ready to `forecast`, `update` or `explain`. No code in it is run.
 
     Example:
+        epivane.save(epivane.forecast("cases.csv", model="linear").fitted, "linear.safetensors")
         epivane.forecast("cases.csv", model=epivane.load("linear.safetensors"))
     """
     return storage.load(Path(path))

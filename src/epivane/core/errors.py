@@ -12,6 +12,12 @@ class EpivaneError(Exception):
     """Something that the user can put right. `message` has its code and its parameters.
 
     Plain text is for a user's own model to raise.
+
+    Example:
+        try:
+            epivane.read("cases.csv", locations="Tainan Cty")
+        except epivane.EpivaneError as error:
+            print(error.message.code, error)
     """
 
     def __init__(self, message: Message | str, /, *details: object) -> None:

@@ -31,6 +31,12 @@ class Forecast:
     `point` is (series, horizon) and `grid` is (series, horizon, level), at `LEVELS`. `failures`
     gives the reason for each series that the model could not forecast; the flat forecast stands in.
     `sums` gives, for each series whose paths are the sum of others', the rows of those.
+
+    Example:
+        panel = epivane.read("cases.csv")
+        made = epivane.model("seasonal").fit(panel, horizon=4).forecast(panel)
+        made.table()
+        made.paths(1000).sum(axis=1)  # Joint samples of each series' four-week total.
     """
 
     model: str
@@ -54,6 +60,7 @@ class Forecast:
 
     @property
     def dates(self) -> Dates:
+        """The periods that are forecast."""
         return self.panel.calendar.dates(self.panel.n_periods + np.arange(self.horizon))
 
     @cached_property

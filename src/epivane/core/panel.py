@@ -71,6 +71,11 @@ class Panel:
         doubt: Where the latest values are a nowcast, their expected log error by (series, age).
         wider: The places that contain locations, but have no rows of their own.
         breakdowns: The same series for each group, as in `breakdowns["age"]["0-4"]`.
+
+    Example:
+        panel = epivane.read("cases.csv")
+        panel.to_frame()
+        panel.until(panel.n_periods - 5)  # As it stood four periods ago.
     """
 
     calendar: Calendar

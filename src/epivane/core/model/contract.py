@@ -42,6 +42,25 @@ class Model(ABC):
     Both are handed repaired data that ends at the origin, with the nowcast for its latest values
     and with rates scaled to a mean of 60; gaps are still NaN. A model never plots, reads the user's
     files or keeps state of its own. Its module imports no heavy library.
+
+    Example:
+        from dataclasses import dataclass
+
+        import numpy as np
+
+        @dataclass(frozen=True, kw_only=True)
+        class Average(epivane.Model):
+            name = "average"
+            gives_quantiles = False
+
+            def learn(self, panel, horizon, seed):
+                return {"mean": np.nanmean(panel.values)}
+
+            def predict(self, fitted, panel):
+                shape = panel.n_series, fitted.horizon
+                return epivane.Prediction(point=np.full(shape, fitted.state["mean"]))
+
+        epivane.forecast("cases.csv", model=Average()).table()
     """
 
     name: ClassVar[str]
@@ -97,6 +116,7 @@ class Model(ABC):
         return ()
 
     def fit(self, panel: Panel, horizon: int, seed: int = 0) -> "Fitted":
+        """Learn from a panel, to forecast `horizon` periods after it or after any later one."""
         check_horizon(horizon)
         panel = without_totals(panel)
         factors = {} if panel.is_rescaled else rate_factors(panel)

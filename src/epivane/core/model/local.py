@@ -31,6 +31,19 @@ class Series:
     `values` has its gaps interpolated; `reported` keeps them as NaN. Covariates start with the
     series and run as far as they are known, which may be past its end. `horizon` counts from the
     last observation, so it is longer for a series that lags the panel.
+
+    Example:
+        class Halfway(epivane.LocalModel):
+            name = "halfway"
+            gives_quantiles = False
+
+            def fit_series(self, series: epivane.Series):
+                return {"mean": series.values.mean()}
+
+            def forecast_series(self, state, series: epivane.Series):
+                return [(state["mean"] + series.values[-1]) / 2] * series.horizon
+
+        epivane.forecast("cases.csv", model=Halfway()).table()
     """
 
     location: Location
@@ -54,7 +67,22 @@ class Series:
 
 @dataclass(frozen=True, kw_only=True)
 class LocalModel(Model):
-    """Implement `fit_series` and `forecast_series`; series run in parallel and fail one by one."""
+    """Implement `fit_series` and `forecast_series`; series run in parallel and fail one by one.
+
+    Example:
+        import numpy as np
+
+        class Usual(epivane.LocalModel):
+            name = "usual"
+
+            def fit_series(self, series):
+                return {"quantiles": np.quantile(series.values, epivane.LEVELS)}
+
+            def forecast_series(self, state, series):
+                return np.tile(state["quantiles"], (series.horizon, 1))
+
+        epivane.forecast("cases.csv", model=Usual()).table()
+    """
 
     fewest_periods: ClassVar[int] = 1
 

@@ -28,6 +28,11 @@ class Prediction:
 
     `failures` gives the reason for any series that it could not forecast. Without `add_up`, a
     total that is a row of the file keeps its own forecast, in place of the sum of its parts'.
+
+    Example:
+        import numpy as np
+
+        epivane.Prediction(point=np.ones((2, 4)), failures={1: "It is too short."})
     """
 
     grid: Floats | None = None

@@ -88,7 +88,15 @@ def setting(
     search: tuple[Any, ...] = (),
     log: bool = False,
 ) -> T:
-    """Declare a setting. `search` is the tuner's range (two numbers) or else its choices."""
+    """Declare a setting. `search` is the tuner's range (two numbers) or else its choices.
+
+    Example:
+        from dataclasses import dataclass
+
+        @dataclass(frozen=True, kw_only=True)
+        class Recent(epivane.LocalModel):
+            window: int = epivane.setting(4, "Periods to average.", low=1, search=(1, 12))
+    """
     details = {"meaning": meaning, "low": low, "high": high, "search": search, "log": log}
     return dataclasses.field(default=default, metadata=details)
 

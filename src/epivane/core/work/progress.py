@@ -18,7 +18,18 @@ _watching: ContextVar[tuple[Watcher | None, Event | None]] = ContextVar(
 
 
 class Cancelled(KeyboardInterrupt):
-    """The caller stopped the run. Like Ctrl-C, it passes whatever stands in for a failed model."""
+    """The caller stopped the run. Like Ctrl-C, it passes whatever stands in for a failed model.
+
+    Example:
+        import threading
+
+        stop = threading.Event()
+        stop.set()  # Usually from another thread.
+        try:
+            epivane.run(epivane.RunSpec("compare", ("cases.csv",)), cancel=stop)
+        except epivane.Cancelled:
+            print("Nothing was written.")
+    """
 
 
 @contextmanager

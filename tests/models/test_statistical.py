@@ -8,6 +8,7 @@ import pytest
 import statsmodels.api as sm
 from scipy.signal import lfilter
 from statsmodels.tsa.exponential_smoothing.ets import ETSModel
+from statsmodels.tsa.holtwinters import ExponentialSmoothing
 
 from epivane.core.errors import SettingError
 from epivane.models.registry import create
@@ -17,6 +18,7 @@ from tests.panels import make_panel
 SEASONAL = ["arima", "holt-winters", "prophet", "linear", "bayesian-linear"]
 WITH_COVARIATES = ["arima", "prophet", "linear", "bayesian-linear"]
 RAW = {"transform": "none", "history": 0}
+TEXTBOOK = {**RAW, "intervals": "normal", "weighting": "equal"}
 
 
 def noise(count, seed=0):
@@ -67,11 +69,49 @@ def test_holt_winters_recovers_its_rates_and_matches_the_state_space_intervals()
         values.append(level + 0.85 * slope + error)
         level, slope = level + 0.85 * slope + 0.5 * error, 0.85 * slope + 0.5 * 0.3 * error
     panel = make_panel(values)
-    fitted = create("holt-winters", **RAW, season=False, intervals="normal").fit(panel, 10)
+    fitted = create("holt-winters", **TEXTBOOK, season=False).fit(panel, 10)
     assert estimates(fitted.explain(panel)) == pytest.approx(truth, abs=0.1)
     theirs = ETSModel(pd.Series(values), trend="add", damped_trend=True).fit(disp=False)
     expected = theirs.get_prediction(1500, 1509).pred_int()
     np.testing.assert_allclose(fitted.forecast(panel).at([0.025, 0.975])[0], expected, atol=0.15)
+
+
+def test_holt_winters_smooths_a_week_as_statsmodels_does_and_finds_as_good_rates():
+    days = np.arange(140)
+    values = 100 + noise(140).cumsum() + (10 + days / 9) * (days % 7 == 2) + noise(140, seed=1)
+    panel = make_panel(values, "day")
+    fitted = create("holt-winters", **TEXTBOOK, trend="linear").fit(panel, 6)
+    weeks = values[:42].reshape(6, 7)
+    theirs = ExponentialSmoothing(
+        values,
+        trend="add",
+        seasonal="add",
+        seasonal_periods=7,
+        initialization_method="known",
+        initial_level=weeks[0].mean(),
+        initial_trend=0.0,
+        initial_seasonal=(weeks - weeks.mean(1, keepdims=True)).mean(0),
+    )
+    at_ours = theirs.fit(**estimates(fitted.explain(panel)), optimized=False)
+    np.testing.assert_allclose(fitted.forecast(panel).point[0], at_ours.forecast(6))
+    assert at_ours.sse < 1.002 * theirs.fit().sse
+
+
+def test_holt_winters_fits_a_series_alike_whatever_stands_beside_it():
+    values = 50 * np.exp(0.1 * noise((3, 150)).cumsum(1))
+    values[1, :70] = values[2, :135] = np.nan
+    panel, model = make_panel(values, "day"), create("holt-winters")
+    alone = [model.fit(one, 7).forecast(one).grid[0] for one in (panel.take([n]) for n in range(3))]
+    np.testing.assert_allclose(model.fit(panel, 7).forecast(panel).grid, alone)
+
+
+def test_holt_winters_lets_go_of_a_season_that_has_stopped():
+    weeks = np.arange(273)
+    truth = 100 * np.exp(2 * np.sin(2 * np.pi * weeks / 52.18) * (weeks < 130))
+    panel = make_panel((truth * np.exp(0.1 * noise(273)))[:260])
+    fits = [create("holt-winters", weighting=each).fit(panel, 13) for each in ("recent", "equal")]
+    recent, equal = (np.abs(np.log(fit.forecast(panel).point / 100)).max() for fit in fits)
+    assert recent < 0.6 * equal
 
 
 def test_prophets_plain_settings_are_the_librarys_own(capfd):

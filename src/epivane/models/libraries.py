@@ -17,7 +17,6 @@ _UNBUILT = {
 # By the module that defines a model or one of its bases.
 _NEEDED = {
     "classical.arima": ("statsmodels",),
-    "classical.holt_winters": ("statsmodels",),
     "classical.prophet": ("prophet",),
     "classical.xgboost": ("xgboost",),
     "neural.models": _NETWORKS,

@@ -6,7 +6,7 @@ from epivane.core.model.contract import Model
 from epivane.models.members import changed_throughout, has_built_in
 
 # Settings that have been added since, with the values that do what it did.
-_ADDED = {"tails": "raw", "covariate_lags": None, "direct": False}
+_ADDED = {"tails": "raw", "covariate_lags": None, "direct": False, "weighting": "equal"}
 
 
 def as_first_run(model: Model) -> Model:

@@ -36,7 +36,9 @@ def models(rerun: Rerun) -> dict[str, Model]:
     narnn = epivane.model("narnn", **network | {"window": 7, "units": 10, "scaling": "standard"})
     return {
         "prophet": epivane.model("prophet", **TEXTBOOK_STATISTICS, anchor=False),
-        "holt-winters": epivane.model("holt-winters", **TEXTBOOK_STATISTICS, trend="linear"),
+        "holt-winters": epivane.model(
+            "holt-winters", **TEXTBOOK_STATISTICS, trend="linear", weighting="equal"
+        ),
         "lstm": epivane.model("lstm", **network, window=10),
         "arima": arima,
         "arima-narnn": epivane.model("arima-narnn", base=arima, network=narnn, residuals="plain"),

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar
@@ -16,7 +16,7 @@ from epivane.core.messages.message import Message
 from epivane.core.model.contract import Fitted, Model, State, Tables
 from epivane.core.model.prediction import NOTHING_REPORTED, Prediction, Reason
 from epivane.core.panel import Location, Panel, Target
-from epivane.core.periods import Calendar
+from epivane.core.periods import Calendar, Period
 from epivane.core.quantiles import LEVELS
 from epivane.core.work.seeds import derive_seed
 from epivane.core.work.workers import run_tasks
@@ -101,6 +101,9 @@ class LocalModel(Model):
         """Take in newer data. By default, start again."""
         return self.fit_series(series)
 
+    def fit_together(self, states: Sequence[State], period: Period) -> None:
+        """Finish all series' states, in place, with any work that is quicker in one array."""
+
     def explain_series(self, state: State, series: Series) -> Tables:
         """Named tables about one series; their rows are stacked under its location and target."""
         return {}
@@ -108,11 +111,11 @@ class LocalModel(Model):
     def learn(self, panel: Panel, horizon: int, seed: int) -> State:
         states: list[State | Reason] = [NOT_FITTED] * panel.n_series
         label = Message("progress.fitting", "Fitting {model}", model=self.name)
-        return {"series": self._each(self._fit_one, states, panel, horizon, seed, label)}
+        return self._finished(self._each(self._fit_one, states, panel, horizon, seed, label), panel)
 
     def relearn(self, fitted: Fitted, panel: Panel) -> State:
         label = Message("progress.updating", "Updating {model}", model=self.name)
-        return {"series": self.each_fitted(self._fit_one, fitted, panel, label)}
+        return self._finished(self.each_fitted(self._fit_one, fitted, panel, label), panel)
 
     def predict(self, fitted: Fitted, panel: Panel) -> Prediction:
         label = Message("progress.forecasting_with", "Forecasting with {model}", model=self.name)
@@ -136,6 +139,11 @@ class LocalModel(Model):
             for name, table in tables.items():
                 stacks[name].append(table.select(*keys, pl.all()))
         return {name: pl.concat(stack, how="diagonal_relaxed") for name, stack in stacks.items()}
+
+    def _finished(self, states: list[Any], panel: Panel) -> State:
+        fitted = [state for state in states if isinstance(state, dict)]
+        self.fit_together(fitted, panel.calendar.period)
+        return {"series": states}
 
     def _fit_one(self, state: State | Reason, series: Series) -> State:
         if len(series.values) < self.fewest_periods:

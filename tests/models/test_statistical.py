@@ -106,12 +106,16 @@ def test_holt_winters_fits_a_series_alike_whatever_stands_beside_it():
 
 
 def test_holt_winters_lets_go_of_a_season_that_has_stopped():
-    weeks = np.arange(273)
-    truth = 100 * np.exp(2 * np.sin(2 * np.pi * weeks / 52.18) * (weeks < 130))
-    panel = make_panel((truth * np.exp(0.1 * noise(273)))[:260])
-    fits = [create("holt-winters", weighting=each).fit(panel, 13) for each in ("recent", "equal")]
-    recent, equal = (np.abs(np.log(fit.forecast(panel).point / 100)).max() for fit in fits)
-    assert recent < 0.6 * equal
+    weeks = np.arange(260)
+    panel = make_panel(1000 * np.exp(2 * np.sin(2 * np.pi * weeks / 52.18) * (weeks < 130)))
+
+    def amplitude(weighting):
+        tables = create("holt-winters", weighting=weighting).fit(panel, 4).explain(panel)
+        return tables["components"].filter(component="season")["value"].max()
+
+    # The seasonal years have half the weight, or 0.3 of it, which is then also likeness squared.
+    assert amplitude("equal") == pytest.approx(2 * 0.5, rel=0.1)
+    assert amplitude("recent") == pytest.approx(2 * 0.3 * 0.3**0.25, rel=0.15)
 
 
 def test_prophets_plain_settings_are_the_librarys_own(capfd):

@@ -64,6 +64,26 @@ def at_periods(values: Floats, rows: Ints, periods: Ints) -> Floats:
     return np.asarray(np.where(inside, values[rows, periods * inside], np.nan))
 
 
+def reports_at(values: Floats, rows: Ints, periods: Ints) -> Floats:
+    """By row and the periods' own shape. NaN outside the data, and for a correction."""
+    inside = (periods >= 0) & (periods < values.shape[1])
+    first, last = (
+        periods[inside].min(initial=values.shape[1] - 1),
+        periods[inside].max(initial=0),
+    )
+    span = values[rows, first : max(first, last) + 1]
+    found: Floats = span.take(periods - first, axis=1, mode="clip").astype(float, copy=False)
+    found[(found < 0) | ~inside] = np.nan
+    return found
+
+
+def earlier(values: NDArray[Any], lag: int, before: float = np.nan) -> NDArray[Any]:
+    """By (row, period), the value so many periods before. The first have `before`, or False."""
+    moved = np.full_like(values, False if values.dtype == bool else before)
+    moved[:, lag:] = values[:, : max(values.shape[1] - lag, 0)]
+    return moved
+
+
 def carry_forward(values: Floats) -> Floats:
     """Fill each gap with the observation before it."""
     filled, has_gap = values.copy(), np.isnan(values).any(-1)

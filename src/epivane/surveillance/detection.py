@@ -3,14 +3,14 @@
 import numpy as np
 import polars as pl
 
-from epivane.core.arrays import Bools, Floats, Ints
+from epivane.core.arrays import Bools, Floats, Ints, earlier
 from epivane.core.messages.message import Message
 from epivane.core.panel import Panel
 from epivane.core.periods import Period
 from epivane.core.work.progress import track
 from epivane.surveillance.reports import as_judged
 from epivane.surveillance.rules import Judged, Rule
-from epivane.surveillance.thresholds import RUN, Cells, earlier
+from epivane.surveillance.thresholds import RUN, Cells
 
 # The evidence, as a normal score, that raises an alarm; and that which shows an outbreak.
 _ALARM = {Period.DAY: 2.4, Period.WEEK: 2.04, Period.MONTH: 2.17}

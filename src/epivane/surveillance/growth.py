@@ -8,13 +8,13 @@ from statistics import NormalDist
 import numpy as np
 
 from epivane.core.arrays import Bools, Floats, Ints, mean_observed, median_observed
+from epivane.core.falls import doubted
 from epivane.core.messages.message import Message, ReaderMessage
 from epivane.core.nowcasting.nowcast import Nowcast
 from epivane.core.panel import Panel
 from epivane.core.periods import Period
-from epivane.surveillance.reports import doubted
 from epivane.surveillance.status import NEVER, Standing
-from epivane.surveillance.thresholds import Cells, spanning, stride_of
+from epivane.surveillance.thresholds import Cells, spanning
 
 FEWEST_CASES = 10
 STEPS = {Period.DAY: 2, Period.WEEK: 4, Period.MONTH: 3}
@@ -43,7 +43,7 @@ class Recent:
     def of(cls, panel: Panel, nowcast: Nowcast | None, now: Standing) -> "Recent":
         """From a panel as it is judged, and the nowcast that went into it."""
         period = panel.calendar.period
-        length, slack = _NOISE_STEPS * stride_of(period), _MOST_LEFT_OUT * stride_of(period)
+        length, slack = _NOISE_STEPS * period.stride, _MOST_LEFT_OUT * period.stride
         periods = np.arange(panel.n_periods - length - slack, panel.n_periods)
         values = Cells.of(panel, periods).at(periods)
         values[now.latest == NEVER] = np.nan
@@ -53,7 +53,8 @@ class Recent:
             unit = np.where(panel.is_count, 0.5, 1e-12)[:, None]
             unsure[:, -low.shape[1] :] = np.log((high + unit) / (low + unit)) / (2 * SCORE_95)
         # A fall that later reports have borne out, or made good, is part of the record.
-        is_lost = doubted(Cells.of(panel, periods[-slack:])) | np.isnan(values[:, -slack:])
+        is_lost = doubted(panel, np.arange(panel.n_series), periods[-slack:])
+        is_lost |= np.isnan(values[:, -slack:])
         left_out = np.logical_and.accumulate(is_lost[:, ::-1], axis=1).sum(1)
         kept = np.arange(length) + slack - left_out[:, None]
         values, unsure = (np.take_along_axis(each, kept, 1) for each in (values, unsure))
@@ -64,7 +65,7 @@ class Recent:
 
     def by_step(self, values: Floats) -> Floats:
         """Means over each step, so that the weekly rhythm of reporting is no trend."""
-        stride = stride_of(self.period)
+        stride = self.period.stride
         return mean_observed(values.reshape(len(values), -1, stride)) * stride
 
     @cached_property
@@ -96,7 +97,7 @@ class Recent:
 
 def growth(recent: Recent) -> dict[str, Floats]:
     """The change in the natural log a period, its 95% interval, and the chance of a decline."""
-    steps, stride = STEPS[recent.period], stride_of(recent.period)
+    steps, stride = STEPS[recent.period], recent.period.stride
     logs, times = recent.logs[:, -steps:], np.arange(steps)
     variance = recent.poisson[:, -steps:] + _FEW_STEPS * recent.noise[:, None]
     # Weights follow the mean level, or a zero would count for nothing.
@@ -141,7 +142,7 @@ def describe(period: Period) -> Message:
         "Growth is the slope of the log of the reports over the latest {span}"
         "{period, select, day {, summed by week} other {}}. It needs {fewest} cases. Reports that "
         "look incomplete are left out, and those still coming in are estimated.",
-        span=spanning(period, STEPS[period] * stride_of(period)),
+        span=spanning(period, STEPS[period] * period.stride),
         period=period,
         fewest=FEWEST_CASES,
     )

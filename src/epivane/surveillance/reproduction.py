@@ -8,7 +8,6 @@ from epivane.core.arrays import Floats, interpolate
 from epivane.core.periods import Period
 from epivane.surveillance.diseases.catalogue import Interval
 from epivane.surveillance.growth import FEWEST_CASES, SCORE_95, Recent
-from epivane.surveillance.thresholds import stride_of
 
 # EpiEstim's gamma prior, of mean 5 and standard deviation 5.
 _PRIOR_SHAPE, _PRIOR_RATE = 1.0, 0.2
@@ -38,7 +37,7 @@ def reproduction(recent: Recent, interval: Interval) -> dict[str, Floats]:
         effects = daily * (in_window / cases[:, None] - pressing / pressure[:, None])
     effects = effects.reshape(len(daily), kept, length).sum(-1)
     unsure = np.nansum(effects * recent.unsure[:, -kept:], axis=1)
-    stride = stride_of(period)
+    stride = period.stride
     by_step = np.add.reduceat(effects[:, ::-1], np.arange(0, kept, stride), axis=1)
     ninth = (1 / (_PRIOR_SHAPE + cases) + recent.noise * (by_step**2).sum(1) + unsure**2) / 9
     lower, upper = (

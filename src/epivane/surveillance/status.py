@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from epivane.core.arrays import Bools, Floats, Ints, previous_observed
+from epivane.core import falls
+from epivane.core.arrays import Bools, Floats, Ints, earlier, previous_observed
 from epivane.core.panel import Panel
 from epivane.core.periods import Period
 from epivane.surveillance import reports
 from epivane.surveillance.detection import alarms, outbreaks
 from epivane.surveillance.rules import Judged, Rule
-from epivane.surveillance.thresholds import QUIET, Cells, earlier
+from epivane.surveillance.thresholds import QUIET, Cells
 
 ALERT, WATCH, LOW = "alert", "watch", "low"
 NO_HISTORY, NO_THRESHOLD, SILENT = "insufficient history", "no threshold", "not reported"
@@ -92,7 +93,8 @@ def _standing(
     both = rule.judge(Cells(panel, rows, periods, known))
     judged = both.until(len(past.periods))
     fell_silent = reports.silent(past)
-    values, doubted = np.where(fell_silent, np.nan, past.at(past.periods)), reports.doubted(past)
+    values = np.where(fell_silent, np.nan, past.at(past.periods))
+    doubted = falls.doubted(panel, rows, past.periods)
     alarm, above = alarms(values, judged, period), values > judged.channel.threshold
     outbreak = outbreaks(values, judged, period, panel.is_count[rows])
     alarm |= outbreak

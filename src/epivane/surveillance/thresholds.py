@@ -2,12 +2,11 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from epivane.core.arrays import Bools, Floats, Ints, carry_forward
+from epivane.core.arrays import Bools, Floats, Ints, carry_forward, reports_at
 from epivane.core.errors import SettingError
 from epivane.core.messages.message import Message, ReaderMessage
 from epivane.core.panel import Panel, Target
@@ -49,16 +48,7 @@ class Cells:
 
     def at(self, periods: Ints) -> Floats:
         """By row and the periods' own shape. NaN outside the data, and for a correction."""
-        values = self.panel.values
-        inside = (periods >= 0) & (periods < values.shape[1])
-        first, last = (
-            periods[inside].min(initial=values.shape[1] - 1),
-            periods[inside].max(initial=0),
-        )
-        span = values[self.rows, first : max(first, last) + 1]
-        found: Floats = span.take(periods - first, axis=1, mode="clip").astype(float, copy=False)
-        found[(found < 0) | ~inside] = np.nan
-        return found
+        return reports_at(self.panel.values, self.rows, periods)
 
 
 @dataclass(frozen=True)
@@ -170,15 +160,3 @@ def spanning(period: Period, count: int) -> Message:
         period=period,
         count=count,
     )
-
-
-def stride_of(period: Period) -> int:
-    """The periods from one to the next that is comparable with it: for days, a week."""
-    return 7 if period is Period.DAY else 1
-
-
-def earlier(values: NDArray[Any], lag: int, before: float = np.nan) -> NDArray[Any]:
-    """By (row, period), the value so many periods before. The first have `before`, or False."""
-    moved = np.full_like(values, False if values.dtype == bool else before)
-    moved[:, lag:] = values[:, : max(values.shape[1] - lag, 0)]
-    return moved

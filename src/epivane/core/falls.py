@@ -1,0 +1,84 @@
+"""Reports that have fallen too suddenly to be complete. Each is judged by those before it alone."""
+
+import numpy as np
+
+from epivane.core.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    at_periods,
+    blocks,
+    carry_forward,
+    earlier,
+    mean_observed,
+    reports_at,
+)
+from epivane.core.panel import Panel
+from epivane.core.periods import Period
+
+# Shares of the level that was to be expected, from which a report is doubted and stays so.
+_FALL = {Period.DAY: 0.6, Period.WEEK: 0.7, Period.MONTH: 0.55}
+_STILL_DOWN = 0.75
+# No epidemic falls to this share in one period. After a lesser fall, a further one bears it out.
+_COLLAPSE, _FURTHER = 1 / 3, 0.7
+_MOST_DOUBTED, _FEWEST_DUE = 3, 10
+# A season can halve a count from one month to the next.
+_BEYOND_NOISE = {Period.DAY: 2.3, Period.WEEK: 2.3, Period.MONTH: 3.2}
+_NOISE_FROM = 10
+_FEWEST_PLACES = 3
+
+
+def doubted(panel: Panel, rows: Ints, periods: Ints) -> Bools:
+    """By row and consecutive period: a fall too sudden to be real, in one place or across all."""
+    period, counted = panel.calendar.period, panel.is_count
+    lead = (_NOISE_FROM + _MOST_DOUBTED + 2) * period.stride
+    periods = np.arange(periods[0] - lead, periods[-1] + 1)
+    together = _since_common_fall(panel, periods)
+    found = np.empty((len(rows), len(periods)), dtype=bool)
+    for block in blocks(*found.shape):
+        values = reports_at(panel.values, rows[block], periods)
+        found[block] = _since_fall(values, counted[rows[block]], period) > 0
+        for age in np.unique(together[together > 0]).tolist():
+            is_down = values < _STILL_DOWN * earlier(values, age * period.stride)
+            found[block] |= is_down & (together == age)[rows[block] % len(together)]
+    return found[:, lead:]
+
+
+def _since_common_fall(panel: Panel, periods: Ints) -> Ints:
+    """By target, for the sum of all places."""
+    if len(panel.locations) < _FEWEST_PLACES:
+        return np.zeros((len(panel.targets), len(periods)), dtype=np.int8)
+    first = max(periods[0], 0)
+    recent = panel.cube[..., first : periods[-1] + 1]
+    totals = np.fmax(carry_forward(recent), 0).sum(0)
+    totals = np.pad(totals, ((0, 0), (first - periods[0], 0)), constant_values=np.nan)
+    return _since_fall(totals, panel.is_count[: len(totals)], panel.calendar.period)
+
+
+def _since_fall(values: Floats, counted: Bools, period: Period) -> Ints:
+    """1 in the period of a sudden fall, 2 in the next if it is still down, and so on; else 0."""
+    values, stride = values.astype(np.float32), period.stride
+    unit = np.where(counted, 0.5, 1e-3 * np.nan_to_num(values).mean(1) + 1e-12)[:, None]
+    logs = np.log(values + unit.astype(np.float32))
+    last, before, third = (earlier(logs, lag * stride) for lag in (1, 2, 3))
+    # One high period does not set the level, and a decline is expected to go on.
+    due = np.fmin(last, before + np.clip(np.nan_to_num(before - third), 0, 0.7))
+    due += np.fmin(last - before, 0)
+    is_fall = (logs - due < np.log(_FALL[period])) & ~np.isnan(last + before)
+    is_fall &= (due >= np.log(_FEWEST_DUE)) | ~counted[:, None]
+    rows, columns = np.nonzero(is_fall)
+    past = at_periods(
+        logs, rows[:, None], columns[:, None] - stride * np.arange(1, _NOISE_FROM + 3)
+    )
+    counting = counted[rows, None] * np.exp(-past[:, 1:-1])
+    noise = np.fmax(mean_observed(np.diff(past, 2) ** 2 / 6 - counting), 0)
+    noise = 2 * (noise + counted[rows] * np.exp(-due[is_fall]) / _FALL[period])
+    is_fall[rows, columns] = (due - logs)[is_fall] > _BEYOND_NOISE[period] * np.sqrt(noise)
+    age, limit = is_fall.astype(np.int8), np.where(is_fall, due + np.log(_STILL_DOWN), np.nan)
+    has_collapsed, falls_further = logs - due < np.log(_COLLAPSE), logs - last < np.log(_FURTHER)
+    for later in range(2, _MOST_DOUBTED + 1):
+        limit = earlier(limit, stride)
+        has_collapsed = earlier(has_collapsed, stride)
+        limit[~(logs < limit) | (falls_further & ~has_collapsed)] = np.nan
+        age[~np.isnan(limit)] = later
+    return np.asarray(age)

@@ -110,7 +110,8 @@ def test_holt_winters_lets_go_of_a_season_that_has_stopped():
     panel = make_panel(1000 * np.exp(2 * np.sin(2 * np.pi * weeks / 52.18) * (weeks < 130)))
 
     def amplitude(weighting):
-        tables = create("holt-winters", weighting=weighting).fit(panel, 4).explain(panel)
+        fitted = create("holt-winters", harmonics=1, weighting=weighting).fit(panel, 4)
+        tables = fitted.explain(panel)
         return tables["components"].filter(component="season")["value"].max()
 
     # The seasonal years have half the weight, or 0.3 of it, which is then also likeness squared.

@@ -77,7 +77,8 @@ class HoltWinters(ErrorModel, ThinTailed):
         has_states = series.calendar.period is Period.DAY or not self.harmonics
         cycle *= self.season and has_states and len(values) >= _FEWEST_CYCLES * cycle
         values = values - waves[: len(values)] @ sizes
-        deviations = values - np.resize(sum(_start(values, cycle)), len(values))
+        level, season = _start(values, cycle)
+        deviations = values - level - np.resize(season, len(values))
         return {"waves": sizes, "cycle": cycle, "deviations": deviations}
 
     def fit_together(self, states: Sequence[State], period: Period) -> None:

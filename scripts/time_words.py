@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from babel import Locale, localedata
 from babel.core import get_cldr_version, get_global
 
-from epivane.reading.periods.words import PARTS, TABLE, squeezed
+from epivane.reading.words.time_words import PARTS, TABLE, squeezed
 
 
 def languages() -> tuple[list[str], set[str]]:

@@ -8,7 +8,7 @@ from babel.dates import format_date
 from epivane.reading.periods.eras import date_in
 from epivane.reading.periods.spellings import part_number, stamp
 from epivane.reading.periods.stamps import span_of
-from epivane.reading.periods.words import TABLE, in_one_language
+from epivane.reading.words.time_words import TABLE, in_one_language
 
 SPELLINGS = {
     "2024-03-05 2024-03-05": [

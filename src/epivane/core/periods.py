@@ -131,6 +131,10 @@ class Calendar:
     def index(self, date: dt.date) -> int:
         return int(self.indices(np.datetime64(date)))
 
+    def holding(self, days: ArrayLike) -> Ints:
+        """For each day, the period that it lies in, whichever of its days dates a week."""
+        return self.indices(np.asarray(days, "datetime64[D]") + (self.dates(0) - self.starts(0)))
+
     def shifted(self, periods: int) -> Self:
         return replace(self, start=self.date(periods))
 

@@ -89,16 +89,9 @@ def origin_at(panel: Panel, day: dt.date) -> int:
     return origin
 
 
-def periods_holding(calendar: Calendar, days: ArrayLike) -> Ints:
-    """The index of the period that each day lies in, whichever of its days dates a week."""
-    return calendar.indices(
-        np.asarray(days, "datetime64[D]") + (calendar.dates(0) - calendar.starts(0))
-    )
-
-
 def last_ended(calendar: Calendar, days: ArrayLike) -> Ints:
     """For each day, the period that it dates or ends, or else the last to have ended by then."""
-    given, periods = np.asarray(days, "datetime64[D]"), periods_holding(calendar, days)
+    given, periods = np.asarray(days, "datetime64[D]"), calendar.holding(days)
     is_midway = (given != calendar.ends(periods)) & (given != calendar.dates(periods))
     return np.asarray(periods - is_midway)
 

@@ -4,14 +4,15 @@ Nothing here or below guesses. Wherever a file leaves something to decide, the e
 log's Judge, whose rulings are the only difference between one reading and another.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 
-from epivane.core.errors import EpivaneError, SettingError
+from epivane.core.errors import EpivaneError, InputError, SettingError
 from epivane.core.messages.message import Message
 from epivane.core.panel import Panel
 from epivane.reading.columns import filters
-from epivane.reading.columns.long import records_of
 from epivane.reading.columns.records import Records
+from epivane.reading.extract import records_of
 from epivane.reading.formats.merged import with_names_carried_down
 from epivane.reading.formats.table import Table
 from epivane.reading.judge import Judge
@@ -22,12 +23,13 @@ from epivane.reading.panel.joins import join_covariates, join_population
 from epivane.reading.panel.ranges import extended_to_last, selected_periods
 from epivane.reading.panel.reports import with_reports
 from epivane.reading.panel.selection import relevant, selected_series
-from epivane.reading.periods.dated_rows import last_day_of
 from epivane.reading.periods.lengths import in_wanted_period
+from epivane.reading.periods.time_columns import find_time_columns
 from epivane.reading.places.hierarchy import summed_to
 from epivane.reading.places.population import read_census
 from epivane.reading.places.total_rows import with_parents_given, with_totals_marked
-from epivane.reading.sources.loading import each, load, public_source
+from epivane.reading.rows.lists import last_day
+from epivane.reading.sources.loading import load, public_source, sources_in
 from epivane.spec.options.data import DataOptions, Source
 from epivane.spec.options.declaration import mention
 
@@ -58,11 +60,11 @@ class Shelf:
 
 def apply(source: Source, options: DataOptions, judge: Judge, shelf: Shelf) -> Panel:
     """The Panel that a source gives by a judge's rulings."""
-    return _Reading(options, Log(judge), shelf).run(source)
+    return _Pass(options, Log(judge), shelf).run(source)
 
 
-class _Reading:
-    """One pass: its options, its log, and the renamings that have found their name."""
+class _Pass:
+    """One reading: its options, its log, and the renamings that have found their name."""
 
     def __init__(self, options: DataOptions, log: Log, shelf: Shelf) -> None:
         self.options, self.log, self.shelf = options, log, shelf
@@ -76,7 +78,7 @@ class _Reading:
         )
 
     def run(self, source: Source) -> Panel:
-        options, log, sources = self.options, self.log, each(source)
+        options, log, sources = self.options, self.log, sources_in(source)
         if len(sources) == 1 and isinstance(panel := sources[0], Panel):
             if options.shaping:
                 raise SettingError(
@@ -110,14 +112,22 @@ class _Reading:
         if not any(kept.values()):
             raise filters.no_rows_left(tables, conditions)
         kept = {table: rows for table, rows in kept.items() if rows}
+        records = self._in_one_calendar([*kept.values()])
+        if not filters.picks_series(conditions):
+            return records
         return [
-            replace(
-                part, reaches=last_day_of(table, self.options, self.log.aside()) or part.reaches
-            )
-            if part.is_list
-            else part
-            for table, part in zip(kept, self._in_one_calendar([*kept.values()]), strict=True)
+            self._reaching_the_end(part, whole) if part.is_list else part
+            for whole, part in zip(kept, records, strict=True)
         ]
+
+    def _reaching_the_end(self, part: Records, whole: Table) -> Records:
+        """A rare disease has had no cases since its last row, rather than no reports."""
+        with suppress(InputError):  # The fault lies in rows that were left out.
+            when = find_time_columns(whole, self.options, self.log.aside())
+            return replace(
+                part, reaches=last_day(whole, when, self.options, self.log) or part.reaches
+            )
+        return part
 
     def _in_one_calendar(self, tables: list[Table]) -> list[Records]:
         """One file's week 53 settles the calendar of the files beside it."""

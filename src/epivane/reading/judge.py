@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from epivane.core.errors import InputError, SettingError
+from epivane.core.errors import InputError
 from epivane.core.messages.message import Message
-from epivane.core.places.names import folded, listed
+from epivane.core.places.names import folded
 from epivane.reading.decisions import Decision, Status
 from epivane.reading.questions import Question
 from epivane.spec.options.data import DataOptions
+from epivane.spec.options.declaration import by_key
 from epivane.spec.recipe import Recipe, digest
 
 
@@ -177,17 +178,12 @@ class Judge:
 
 
 def answers_in(options: DataOptions) -> dict[str, str]:
-    if isinstance(options.answers, Mapping):
-        return {str(key): _as_text(choice) for key, choice in options.answers.items()}
-    pairs = [text.partition("=") for text in listed(options.answers)]
-    for key, equals, _ in pairs:
-        if not equals or not key.strip():
-            raise SettingError(
-                Message(
-                    "answers.malformed", "`answers` takes KEY=CHOICE, not {key, quoted}.", key=key
-                )
-            )
-    return {key.strip(): choice.strip() for key, _, choice in pairs}
+    def refusal(text: str) -> Message:
+        return Message(
+            "answers.malformed", "`answers` takes KEY=CHOICE, not {key, quoted}.", key=text
+        )
+
+    return {key: _as_text(choice) for key, choice in by_key(options.answers, refusal).items()}
 
 
 def _topic(key: str) -> str:

@@ -1,6 +1,6 @@
 """Question: the ways in which something could be read, and the evidence for each."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from epivane.core.messages.message import Message
@@ -32,7 +32,7 @@ class Question:
 
     key: str
     asks: Message
-    choices: Mapping[str, Message]
+    choices: dict[str, Message]
     usual: str | None = None
     accepts: Callable[[str], str | None] | None = None
     stores: Callable[[str], str] = str

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from epivane.core.errors import SettingError
 from epivane.core.messages.message import Message
-from epivane.core.places.names import Names, listed
+from epivane.core.places.names import Names
+from epivane.spec.options.declaration import by_key
 
 
 class ModelChoice(NamedTuple):
@@ -35,18 +35,10 @@ def model_choices(text: str) -> list[ModelChoice]:
 
 def assignments(given: Names | Mapping[str, Any] | None) -> dict[str, Any]:
     """Values by `[OWNER.]SETTING`, from texts such as `arima.order=1,1,1`."""
-    if isinstance(given, Mapping):
-        return dict(given)
-    values = {}
-    for text in listed(given):
-        path, equals, value = (part.strip() for part in text.partition("="))
-        if not equals:
-            raise SettingError(
-                Message(
-                    "set.empty",
-                    "{text, quoted} sets nothing. Write it like arima.order=1,1,1.",
-                    text=text,
-                )
-            )
-        values[path] = value
-    return values
+
+    def refusal(text: str) -> Message:
+        return Message(
+            "set.empty", "{text, quoted} sets nothing. Write it like arima.order=1,1,1.", text=text
+        )
+
+    return by_key(given, refusal)

@@ -8,7 +8,6 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 from typing import Self
 from urllib.parse import quote
@@ -26,7 +25,7 @@ from epivane.spec.recording import named_paths, recorded
 from epivane.spec.repeating import make_spec
 from epivane.spec.run_file import RUN_FILE, as_toml
 from epivane.spec.run_spec import RunSpec
-from epivane.web.uploads import safe_name
+from epivane.web.uploads import new_folder, safe_name
 
 FORMAT = 1
 _PROJECT_FILE = "project.toml"
@@ -64,13 +63,8 @@ class Project:
 
     @classmethod
     def create(cls, home: Path, name: str) -> Self:
-        home.mkdir(mode=0o700, parents=True, exist_ok=True)
         stem = re.sub(r"[\s.#%]+", "-", safe_name(name))[:50].strip("-") or "project"
-        for number in count(1):
-            with suppress(FileExistsError):
-                (folder := home / (stem if number == 1 else f"{stem}-{number}")).mkdir(mode=0o700)
-                break
-        project = cls(folder)
+        project = cls(new_folder(home, lambda n: stem if n == 1 else f"{stem}-{n}"))
         project._store(Draft(RunSpec("forecast"), State(FORMAT, name[:100])))
         return project
 

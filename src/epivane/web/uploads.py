@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import count
 from pathlib import Path, PureWindowsPath
@@ -23,19 +23,21 @@ def safe_name(name: str) -> str:
 def stored(files: Iterable[tuple[str, IO[bytes]]], uploads: Path) -> list[Path]:
     """In a numbered folder of their own, so that no upload ever replaces an earlier one."""
     paths: list[Path] = []
-    folder = _fresh(uploads)
+    folder = new_folder(uploads)
     for name, content in files:
         own = safe_name(PureWindowsPath(name).name)
-        folder = _fresh(uploads) if (folder / own).exists() else folder
+        folder = new_folder(uploads) if (folder / own).exists() else folder
         with (folder / own).open("xb") as file:
             shutil.copyfileobj(content, file)
         paths.append(folder / own)
     return paths
 
 
-def _fresh(uploads: Path) -> Path:
+def new_folder(parent: Path, name: Callable[[int], str] = str) -> Path:
+    """For its owner alone, under the first name of a numbered series that is free."""
+    parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     for number in count(1):
         with suppress(FileExistsError):
-            (uploads / str(number)).mkdir(parents=True)
+            (folder := parent / name(number)).mkdir(mode=0o700)
             break
-    return uploads / str(number)
+    return folder

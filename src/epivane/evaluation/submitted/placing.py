@@ -13,7 +13,7 @@ from epivane.core.panel import Panel
 from epivane.core.periods import Calendar
 from epivane.core.places.matching import PlaceMatcher
 from epivane.core.places.names import folded
-from epivane.evaluation.spans import last_ended, periods_holding
+from epivane.evaluation.spans import last_ended
 from epivane.reading.places.row_places import EVERYWHERE
 
 # Forecasts of another quantity, such as a share in place of a count, are off by far more.
@@ -58,7 +58,7 @@ def with_periods(table: pl.DataFrame, panel: Panel) -> pl.DataFrame:
     """With `period` and `origin`, as indices of the panel's calendar."""
     calendar = panel.calendar
 
-    def index(name: str, of: Callable[[Calendar, ArrayLike], Ints] = periods_holding) -> pl.Expr:
+    def index(name: str, of: Callable[[Calendar, ArrayLike], Ints] = Calendar.holding) -> pl.Expr:
         days = table[name].drop_nulls().unique()
         found = of(calendar, days.to_numpy())
         if name == "date":

@@ -9,7 +9,6 @@ import numpy as np
 from epivane.core.errors import InputError, SettingError
 from epivane.core.messages.message import Message
 from epivane.core.panel import Panel
-from epivane.evaluation.spans import periods_holding
 from epivane.outputs.hubverse.tasks import Task
 
 END_DATES = ("target_end_date", "target_date")
@@ -93,7 +92,7 @@ def steps_of(task: Task, panel: Panel) -> list[Step]:
 def _horizon_zero(task: Task, panel: Panel) -> tuple[int, bool]:
     """Its index in the calendar, and whether the hub dates a period by its last day."""
     calendar = panel.calendar
-    holding = int(periods_holding(calendar, np.datetime64(task.reference)))
+    holding = int(calendar.holding(np.datetime64(task.reference)))
     _, last = calendar.bounds(holding)
     if task.reference in (last, calendar.date(holding)):
         return holding, task.reference == last

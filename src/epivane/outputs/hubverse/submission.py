@@ -14,7 +14,6 @@ from epivane.core.errors import SettingError
 from epivane.core.forecast import Forecast
 from epivane.core.messages.message import Message
 from epivane.core.panel import Panel
-from epivane.evaluation.spans import periods_holding
 from epivane.outputs.hubverse import matching
 from epivane.outputs.hubverse.rounds import chosen_round, steps_of
 from epivane.outputs.hubverse.rows import Part
@@ -92,7 +91,7 @@ class Submission:
         near = far = reaching(1 + max(step.ahead for part in self.parts for step in part.steps))
         if ends := [part.season[-1] for part in self.parts if part.season]:
             far = reaching(
-                int(periods_holding(panel.calendar, np.datetime64(ends[0]))) - panel.n_periods + 1
+                int(panel.calendar.holding(np.datetime64(ends[0]))) - panel.n_periods + 1
             )
         for part in self.parts:
             for rows in part.rows(far if part.season else near):

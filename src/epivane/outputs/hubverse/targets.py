@@ -15,7 +15,6 @@ from epivane.core.forecast import Forecast
 from epivane.core.nowcasting.nowcast import Nowcast
 from epivane.core.quantiles import normal_scores
 from epivane.core.units import series_factors
-from epivane.evaluation.spans import periods_holding
 from epivane.surveillance.peak import highest, shares
 from epivane.surveillance.thresholds import PER, population
 
@@ -107,7 +106,7 @@ def peak_weeks(forecast: Forecast, season: Sequence[dt.date]) -> pl.DataFrame:
 def _season(forecast: Forecast, season: Sequence[dt.date]) -> tuple[Floats, Floats]:
     """The season's periods so far, and paths through the rest of it."""
     panel = forecast.panel
-    periods = periods_holding(panel.calendar, np.array(season, "datetime64[D]"))
+    periods = panel.calendar.holding(np.array(season, "datetime64[D]"))
     seen, ahead = periods[periods < panel.n_periods], periods[periods >= panel.n_periods]
     past = np.where(seen >= 0, panel.values[:, np.maximum(seen, 0)], np.nan)
     return past, forecast.paths(_PATHS)[:, ahead - panel.n_periods]

@@ -16,6 +16,7 @@ from epivane.reading.log import Log
 from epivane.reading.words.headings import Role, text_role
 from epivane.reading.words.labels import is_disease_name
 from epivane.spec.options.data import DataOptions
+from epivane.spec.options.declaration import by_key
 
 
 class Condition(NamedTuple):
@@ -25,15 +26,10 @@ class Condition(NamedTuple):
 
 
 def renamings(options: DataOptions) -> dict[str, str]:
-    if isinstance(options.rename, Mapping):
-        return {str(old): str(new) for old, new in options.rename.items()}
-    pairs = [text.partition("=") for text in listed(options.rename)]
-    for old, equals, _ in pairs:
-        if not equals or not old.strip():
-            raise SettingError(
-                Message("rename.malformed", "`rename` takes Old=New, not {text, quoted}.", text=old)
-            )
-    return {old.strip(): new.strip() for old, _, new in pairs}
+    def refusal(text: str) -> Message:
+        return Message("rename.malformed", "`rename` takes Old=New, not {text, quoted}.", text=text)
+
+    return {old: str(new) for old, new in by_key(options.rename, refusal).items()}
 
 
 def conditions(options: DataOptions) -> list[Condition]:
@@ -54,6 +50,12 @@ def conditions(options: DataOptions) -> list[Condition]:
             Condition(match[1].strip(), match[2].replace("==", "="), (*match[3].split("|"),))
         )
     return found
+
+
+def picks_series(wanted: list[Condition]) -> bool:
+    """Whether they choose among diseases, places or groups, and not among times."""
+    roles = {text_role(condition.column) for condition in wanted}
+    return bool(roles) and roles <= {Role.CATEGORY, Role.PLACE, Role.STRATUM}
 
 
 def renamed(table: Table, names: Mapping[str, str], used: set[str]) -> Table:

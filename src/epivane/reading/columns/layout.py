@@ -20,11 +20,12 @@ from epivane.reading.columns.roles import Pins, record_role
 from epivane.reading.columns.shape import Shape
 from epivane.reading.formats.table import Table
 from epivane.reading.log import Log
-from epivane.reading.periods.time_columns import TimeColumns, find_time_columns
+from epivane.reading.periods.time_columns import find_time_columns, no_periods
+from epivane.reading.periods.ways import TimeColumns
 from epivane.reading.places.place_columns import PlaceColumns, find_place_columns
 from epivane.reading.rows.outcomes import deaths_column
 from epivane.reading.words import lexicon as lex
-from epivane.reading.words.headings import Role, mentions, number_role
+from epivane.reading.words.headings import Role, mentions
 from epivane.reading.words.labels import is_group
 from epivane.spec.options.data import DataOptions
 
@@ -75,7 +76,7 @@ def find_layout(table: Table, pins: Pins, options: DataOptions, log: Log, joined
     """In a `joined` table every measure is a covariate."""
     when = find_time_columns(table, options, log)
     if not when:
-        raise _no_periods(table, when)
+        raise no_periods(table, when)
     times = [*when.used, *filter(None, [when.version])]
     dated = {*times, *when.others, *when.ignored} - pins.keys()
     roles = {
@@ -122,16 +123,16 @@ def find_layout(table: Table, pins: Pins, options: DataOptions, log: Log, joined
     matched = [table.find(name) for name, operator, _ in conditions(options) if operator == "~"]
     spare = _without(roles, categories)
     return Layout(
-        when,
-        where,
-        measures,
-        reported,
-        [column for column in categories if column not in matched],
-        spare,
-        [*pinned("id"), *record_ids(table, spare)] if is_personal else [],
-        None if reported else deaths_column(table, when.used, log),
-        any(column in matched for column in categories),
-        is_personal,
+        when=when,
+        where=where,
+        measures=measures,
+        reported=reported,
+        categories=[column for column in categories if column not in matched],
+        spare=spare,
+        ids=[*pinned("id"), *record_ids(table, spare)] if is_personal else [],
+        died=None if reported else deaths_column(table, when.used, log),
+        gathered=any(column in matched for column in categories),
+        is_personal=is_personal,
     )
 
 
@@ -198,39 +199,3 @@ def _beside(targets: list[str], numeric: dict[str, Role], shape: Shape) -> list[
 def _without(roles: dict[str, Role], taken: list[str]) -> dict[str, Role]:
     unavailable = set(taken)
     return {column: role for column, role in roles.items() if column not in unavailable}
-
-
-def _no_periods(table: Table, when: TimeColumns) -> InputError:
-    advice = Message("periods.name_it", "If a column holds those, name it with `date_column`.")
-    if "year" in when.parts:
-        return InputError(
-            Message(
-                "periods.yearly",
-                "{name} has years but no dates, weeks or months. epivane forecasts daily, weekly "
-                "and monthly data.",
-                name=table.name,
-                advice=advice,
-            )
-        )
-    for column in table.columns:
-        if number_role(column) is Role.TIME and (sample := table.sample(column)):
-            return InputError(
-                Message(
-                    "periods.unknown_spelling",
-                    "{name}: {column, quoted} holds {text, quoted}, which is no date, week or "
-                    "month. Write periods as 2024-03-31, 2024-W13 or 2024-03, or name another "
-                    "column with `date_column`.",
-                    name=table.name,
-                    column=column,
-                    text=sample[0],
-                )
-            )
-    return InputError(
-        Message(
-            "periods.none",
-            "{name} has no column of dates, weeks or months among {columns, quoted}.",
-            name=table.name,
-            columns=table.columns,
-            advice=advice,
-        )
-    )

@@ -8,7 +8,7 @@ from epivane.reading.columns.profiles import (
     variety,
 )
 from epivane.reading.formats.table import COLUMN, Table
-from epivane.reading.periods.time_columns import TimeColumns
+from epivane.reading.periods.ways import TimeColumns
 from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import Role, mentions, words
 

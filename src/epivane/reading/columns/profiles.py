@@ -1,14 +1,13 @@
 """What a column's values are like, judged from a spread of its rows."""
 
 import re
-from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
 
 from epivane.core.arrays import Floats, Ints
-from epivane.reading.formats.table import UNNAMED, Table, combined, count_distinct
+from epivane.reading.formats.table import UNNAMED, Table, combined, count_distinct, scattered
 from epivane.reading.words.headings import (
     Role,
     mentions,
@@ -85,14 +84,12 @@ def spread(table: Table, column: str) -> pl.Series:
     """The same rows for every column."""
     known, cells = _spreads.setdefault(table, {}), table.frame[column]
     if column not in known:
-        known[column] = cells.gather(_positions(len(cells))) if len(cells) > _ROWS_JUDGED else cells
+        known[column] = (
+            cells.gather(scattered(_ROWS_JUDGED, len(cells)))
+            if len(cells) > _ROWS_JUDGED
+            else cells
+        )
     return known[column]
-
-
-@lru_cache(maxsize=8)
-def _positions(count: int) -> Ints:
-    """Steps of the golden ratio fall in with no cycle of places or groups."""
-    return np.unique((np.arange(_ROWS_JUDGED) * 0.6180339887498949 % 1 * count).astype(np.int64))
 
 
 def as_numbers(cells: pl.Series) -> Floats:

@@ -77,7 +77,7 @@ class Records:
         levels: How many steps its paths have at most.
         depth: How many of those are wanted: deeper places are to be summed.
         reaches: The last day of a list, if that is later than its last case.
-        marks: For each row of a list, its day and a digest, to tell its cases from another's.
+        fingerprints: Each row's day and a digest, to tell a list's cases from another's.
     """
 
     name: str
@@ -94,7 +94,7 @@ class Records:
     levels: int = 1
     depth: int | None = None
     reaches: int | None = None
-    marks: tuple[Ints, Ints] | None = None
+    fingerprints: tuple[Ints, Ints] | None = None
 
     @cached_property
     def first_day(self) -> int:

@@ -156,7 +156,7 @@ def record_role(table: Table, column: str, role: str, others: list[str], log: Lo
 def columns_named(table: Table, word: str, answer: str) -> str | None:
     """The standard form of an answer that names columns, or is a `word` in place of them."""
     try:
-        return word if answer == word else ",".join(table.named(answer)) or None
+        return word if word and answer == word else ",".join(table.named(answer)) or None
     except SettingError:
         return None
 

@@ -180,8 +180,9 @@ def _question(table: Table, column: str, layout: Layout) -> Question:
         ),
     )
     if is_dated:
-        late = Message("role.reported", "Each row holds the cases that were reported on that date.")
-        question.choices = {**question.choices, "group": late}
+        question.choices["group"] = Message(
+            "role.reported", "Each row holds the cases that were reported on that date."
+        )
         are_few = np.median(profiles.some_numbers(table, layout.reported[0]).tolist() or 0) <= 2
         question.favour("group" if are_few and len(table) > 50 else "version", HINT)
         return question

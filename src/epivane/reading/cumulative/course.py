@@ -7,7 +7,7 @@ import numpy as np
 
 from epivane.core.arrays import Bools, Floats, carry_forward
 from epivane.core.periods import Calendar
-from epivane.reading.cumulative.differences import years_of
+from epivane.reading.cumulative.differences import new_years
 
 _MOST_FALLS, _TELLING_ZERO = 0.4, 20
 MANY_RISES = 40
@@ -32,7 +32,7 @@ class Course:
         """Each step to a report, the level before it, and which steps lie within one year."""
         levels = self._levels
         before = (carry_forward(levels) if np.isnan(levels).any() else levels)[:, :-1]
-        within = np.diff(years_of(self.calendar, self.values.shape[1])) == 0
+        within = ~new_years(self.calendar, self.values.shape[1])[1:]
         return self._levels[:, 1:] - before, before, within
 
     @cached_property

@@ -11,7 +11,6 @@ from epivane.core.panel import Note, Panel
 from epivane.core.periods import Calendar
 from epivane.reading.log import Log
 from epivane.reading.panel.versions import transformed
-from epivane.reading.periods.cadence import first_days
 
 _LARGE_TOTAL = 100
 
@@ -105,9 +104,7 @@ def differences(totals: Floats, calendar: Calendar) -> Differences:
     counts_from = _counts_from(totals, restarts)
     values[:, counts_from:] = totals[:, counts_from:]
     starts_afresh = np.isin(np.arange(totals.shape[1]), restarts)
-    starts_afresh[0] = (
-        len(restarts) > 0 and years_of(calendar.shifted(-1), 2)[0] < years_of(calendar, 1)[0]
-    )
+    starts_afresh[0] = len(restarts) > 0 and new_years(calendar, 1)[0]
     is_first = (previous < 0) & ~np.isnan(totals)
     is_opening = is_first & (totals != 0) & ~starts_afresh
     values = np.where(is_opening, np.nan, np.where(is_first, totals, values))
@@ -118,11 +115,9 @@ def differences(totals: Floats, calendar: Calendar) -> Differences:
 
 
 @lru_cache(maxsize=8)
-def years_of(calendar: Calendar, count: int) -> Ints:
-    """A week belongs to the year of its middle day."""
-    days = first_days(calendar, count)
-    middles = (days[:-1] + days[1:] - 1) // 2
-    return middles.astype("datetime64[D]").astype("datetime64[Y]").astype(np.int64)
+def new_years(calendar: Calendar, count: int) -> Bools:
+    """Which of the first periods begin a year."""
+    return np.asarray(np.diff(calendar.numbers(np.arange(-1, count))[0]) > 0)
 
 
 def _restarts(totals: Floats, calendar: Calendar) -> Ints:
@@ -131,7 +126,7 @@ def _restarts(totals: Floats, calendar: Calendar) -> Ints:
     now, held = totals[:, reported], carry_forward(totals[:, reported])
     both = ~np.isnan(now[:, 1:] + held[:, :-1])
     before, after = (np.where(both, part, 0).sum(0) for part in (held[:, :-1], now[:, 1:]))
-    new_year = np.diff(years_of(calendar, totals.shape[1])[reported]) > 0
+    new_year = np.diff(new_years(calendar, totals.shape[1]).cumsum()[reported]) > 0
     collapses = after < np.where(new_year, 0.9, 0.2) * before
     # A busy January may hide a restart in the sum, but not in every place.
     turns = np.flatnonzero(new_year)

@@ -109,7 +109,7 @@ def _weigh_wavering(question: Question, case: _Case, course: Course) -> None:
 def _weigh_mixture(question: Question, course: Course) -> None:
     if course.is_mixed:
         some = Message("cumulative.some", "Only in the places where it hardly ever falls.")
-        question.choices, question.usual = {**question.choices, "some": some}, None
+        question.choices["some"], question.usual = some, None
         why = Message("cumulative.mixed", "In some places it hardly ever falls.")
         question.favour("some", max(question.weights.values(), default=0) + HINT, why)
 

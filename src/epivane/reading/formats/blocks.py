@@ -8,7 +8,7 @@ import polars as pl
 
 from epivane.reading.formats.headers import GROUPED, column_names, filled, is_datum
 from epivane.reading.formats.table import ROW, Table
-from epivane.reading.periods.headings import part_of
+from epivane.reading.words.time_headings import part_of
 
 _MOST_BLOCKS = 500
 _LONGEST_TITLE = 80

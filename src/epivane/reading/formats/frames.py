@@ -8,7 +8,7 @@ import polars as pl
 from epivane.core.errors import InputError
 from epivane.core.messages.message import Message
 from epivane.core.places.names import cleaned
-from epivane.reading.formats import limits
+from epivane.reading.formats import faults, limits
 from epivane.reading.formats.headers import GROUPED
 from epivane.reading.formats.table import ROW, UNNAMED, Table
 
@@ -39,7 +39,7 @@ def read_parquet(name: str, data: bytes) -> Table:
         limits.check_rows(count := rows.select(pl.len()).collect().item(), name)
         return typed_table(name, (_compact(rows) if count > _MANY_ROWS else rows).collect())
     except (pl.exceptions.PolarsError, OSError):
-        raise limits.damaged(name, "Parquet") from None
+        raise faults.damaged(name, "Parquet") from None
 
 
 def _compact(rows: pl.LazyFrame) -> pl.LazyFrame:
@@ -52,7 +52,7 @@ def _compact(rows: pl.LazyFrame) -> pl.LazyFrame:
 
 def typed_table(name: str, frame: pl.DataFrame, is_file: bool = True) -> Table:
     if frame.is_empty():
-        raise InputError(Message("file.no_rows", "{name} has no rows of data.", name=name))
+        raise faults.without_rows(name)
     names = [cleaned(column) or UNNAMED.format(n + 1) for n, column in enumerate(frame.columns)]
     if len(set(names)) == len(names):
         frame = frame.rename(dict(zip(frame.columns, names, strict=True)))

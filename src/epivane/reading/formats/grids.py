@@ -7,7 +7,7 @@ import polars as pl
 
 from epivane.core.errors import InputError
 from epivane.core.messages.message import Message
-from epivane.reading.formats import headers
+from epivane.reading.formats import faults, headers
 from epivane.reading.formats.headers import Row, filled, is_datum
 from epivane.reading.formats.table import ROW, UNNAMED, Table, is_blank
 from epivane.reading.log import Log
@@ -39,7 +39,7 @@ def header_row(name: str, top: Sequence[Row], log: Log) -> Header:
     """Choices count only rows that are wide enough, so that one more title changes nothing."""
     widths = [len(filled(row)) for row in top]
     if not any(widths):
-        raise InputError(Message("file.empty", "{name} is empty.", name=name))
+        raise faults.empty(name)
     wide = [at for at, width in enumerate(widths) if 2 * width > max(widths)]
     scores = {at: headers.heading_score(top[at]) for at in wide}
     # Below rows of data, a header is that of a second table.
@@ -85,7 +85,7 @@ def table_under(
     frame = _without_empty_rows(body, header.below + 1)
     first, last = _data_rows(frame)
     if first >= last:
-        raise InputError(Message("file.no_rows", "{name} has no rows of data.", name=name))
+        raise faults.without_rows(name)
     above = {at: filled(top[at]) for at in range(header.below - (not header.is_absent))}
     titles = {at + 1: " ".join(cells) for at, cells in above.items() if cells}
     if skipped := [*titles, *frame[ROW][:first], *frame[ROW][last:]]:

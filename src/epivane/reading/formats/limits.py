@@ -54,12 +54,3 @@ def check_grid(series: int, periods: int) -> None:
                 ),
             )
         )
-
-
-def damaged(name: str, kind: str) -> InputError:
-    """`kind` is a format's own name, which is the same in every language."""
-    return InputError(
-        Message(
-            "file.damaged", "{name} is a damaged or incomplete {kind} file.", name=name, kind=kind
-        )
-    )

@@ -8,13 +8,13 @@ import polars as pl
 from epivane.core.arrays import Bools, Floats
 from epivane.core.messages.message import Message
 from epivane.core.places.names import FOOTNOTES
-from epivane.reading.formats.marks import (
+from epivane.reading.formats.decimals import (
     EITHER_MARK,
+    Holds,
     decimal_question,
     number_pattern,
     with_thousands_restored,
 )
-from epivane.reading.formats.marks import Holds as Holds
 from epivane.reading.formats.table import Table
 from epivane.reading.formats.text import with_ascii_digits
 from epivane.reading.formats.unreadable import tolerate_unreadable

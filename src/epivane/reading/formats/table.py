@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -136,9 +136,7 @@ class Table:
             filled = self.frame[column]
             filled = filled.drop_nulls() if filled.has_nulls() else filled
             if len(filled) > 2 * _SAMPLE:
-                # Steps of the golden ratio fall in with no cycle of rows.
-                spread = np.sort(np.arange(_SAMPLE) * _GOLDEN_RATIO % 1)
-                filled = filled.gather((spread * len(filled)).astype(int).tolist())
+                filled = filled.gather(scattered(_SAMPLE, len(filled)))
             cells = _as_text(filled).to_list()
             texts = [tidy(text) for text in cells if text]
             self._samples[column] = [t for t in texts if t.isdecimal() or not is_blank(t)]
@@ -194,6 +192,20 @@ def distinct(codes: Ints) -> tuple[Ints, Ints]:
     if used.all():
         return rows, codes.astype(np.int32, copy=False)
     return rows[used], (np.cumsum(used, dtype=np.int32) - 1)[codes]
+
+
+def rows_by_code(codes: Ints) -> list[Ints]:
+    """The rows of each distinct code, in the codes' order."""
+    # NumPy sorts small integers by radix, in linear time.
+    small = (codes - codes.min()).astype(np.min_scalar_type(int(np.ptp(codes))))
+    order = np.argsort(small, kind="stable")
+    return list(np.split(order, np.flatnonzero(np.diff(small[order])) + 1))
+
+
+@lru_cache(maxsize=16)
+def scattered(count: int, length: int) -> Ints:
+    """So many rows from all over a table. Steps of the golden ratio fall in with no cycle."""
+    return np.unique((np.arange(count) * _GOLDEN_RATIO % 1 * length).astype(np.int64))
 
 
 def _dense_span(codes: Ints) -> int:

@@ -116,7 +116,7 @@ def _describe(name: str, titles: list[str], grid: Grid, panel: Panel, log: Log) 
             "join.week",
             "The week dated {date, iso} begins on {first, iso}.",
             date=panel.calendar.start,
-            first=date_of(first_days(panel.calendar, 0)[0]),
+            first=panel.calendar.bounds(0)[0],
             advice=Message("join.calendar", "See `calendar`."),
         )
         log.say("joined", message)

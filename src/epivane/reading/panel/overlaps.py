@@ -34,7 +34,7 @@ def overlap_question(
         later=later.name,
     )
     question = Question("overlap", asks, choices)
-    if earlier.marks and later.marks and earlier.is_personal and later.is_personal:
+    if earlier.fingerprints and later.fingerprints and earlier.is_personal and later.is_personal:
         _weigh_people(question, earlier, later)
         return question
     had, has = ~np.isnan(old), ~np.isnan(new)
@@ -58,11 +58,11 @@ def overlap_question(
 
 
 def _weigh_people(question: Question, earlier: Records, later: Records) -> None:
-    assert earlier.marks is not None
-    assert later.marks is not None
-    (days, marks), (later_days, later_marks) = earlier.marks, later.marks
-    shared = marks[(days >= later_days.min()) & (days <= later_days.max())]
-    again = float(np.isin(shared, later_marks).mean()) if len(shared) else 0.0
+    assert earlier.fingerprints is not None
+    assert later.fingerprints is not None
+    (days, cases), (later_days, later_cases) = earlier.fingerprints, later.fingerprints
+    shared = cases[(days >= later_days.min()) & (days <= later_days.max())]
+    again = float(np.isin(shared, later_cases).mean()) if len(shared) else 0.0
     why = Message(
         "overlap.people",
         "Of the first file's cases in that time, {share, percent} are in the second.",

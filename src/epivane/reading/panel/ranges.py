@@ -16,7 +16,6 @@ from epivane.core.periods import Period
 from epivane.core.places.names import split_names
 from epivane.reading.log import Log
 from epivane.reading.panel.versions import transformed
-from epivane.reading.periods.cadence import day_number, first_days
 from epivane.reading.periods.resampling import latest_until
 from epivane.reading.periods.spellings import stamp
 from epivane.reading.periods.stamps import slashed_date, span_of
@@ -109,8 +108,7 @@ def _index(panel: Panel, when: str | dt.date, option: str, is_end: bool) -> int:
         return panel.n_periods - calendar.period.span(text) - is_end
     first, last = _days(text, option, panel)
     if calendar.period is Period.WEEK and (last - first).days == 6:
-        begins = first_days(calendar, 0)[0]
-        return int((day_number(first) + 3 - begins) // 7)
+        return int(calendar.holding(np.datetime64(first + dt.timedelta(3))))
     if is_end:
         return calendar.index(last)
     return calendar.index(first) + (

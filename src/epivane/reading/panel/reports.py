@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -71,8 +72,8 @@ def _versions(panel: Panel, starts: Ints, reported: Ints) -> Ints:
     return np.asarray(days[days >= starts[0]][::-1])
 
 
-def _positions(edges: Ints, days: Ints, side: str) -> Ints:
+def _positions(edges: Ints, days: Ints, side: Literal["left", "right"]) -> Ints:
     """Like a search of the edges for each day, through a table of the few distinct days."""
     first = int(days.min())
-    table = np.searchsorted(edges, np.arange(first, int(days.max()) + 1), side=side)  # type: ignore[call-overload]
+    table = np.searchsorted(edges, np.arange(first, int(days.max()) + 1), side=side)
     return np.asarray(table.astype(np.int32)[days - first])

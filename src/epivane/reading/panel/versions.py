@@ -7,15 +7,14 @@ import numpy as np
 from epivane.core.arrays import Bools, Dates, Floats, Ints
 from epivane.core.panel import Panel
 from epivane.core.revisions import Revisions
+from epivane.reading.formats.table import rows_by_code
 
 
 def revisions_of(
     series: Ints, periods: Ints, as_of: Dates, values: Floats, shape: tuple[int, int]
 ) -> tuple[Floats, Revisions]:
     """A version may repeat every cell or list only those that changed: the result is the same."""
-    days = as_of.astype(np.int64)
-    order = np.argsort(days, kind="stable")
-    versions = np.split(order, np.flatnonzero(np.diff(days[order])) + 1)
+    versions = rows_by_code(as_of.astype(np.int64))
     latest = np.full(shape[0] * shape[1], np.nan)
     cells = series.astype(np.int64) * shape[1] + periods
     changed, previous = [], []

@@ -7,12 +7,12 @@ import numpy as np
 
 from epivane.reading.formats.table import Table, combined, count_distinct, distinct
 from epivane.reading.periods.eras import eras_of
-from epivane.reading.periods.headings import event_of, part_of
 from epivane.reading.periods.settling.years import holds_seasons
 from epivane.reading.periods.spellings import part_number, stamp
 from epivane.reading.periods.stamps import Stamp, span_of
 from epivane.reading.words.headings import Role, count_kind, mentions, number_role, text_role
 from epivane.reading.words.lexicon import SEASONS
+from epivane.reading.words.time_headings import event_of, part_of
 
 Parts = dict[str, str]
 """A column for each of year, month, week and day. `number` is a week or a month, unsaid which."""

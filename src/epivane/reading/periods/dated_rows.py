@@ -8,22 +8,26 @@ from epivane.core.arrays import Bools, Ints
 from epivane.core.errors import InputError
 from epivane.core.messages.message import Message
 from epivane.core.periods import Period
-from epivane.reading.columns.filters import conditions
 from epivane.reading.formats.merged import carried_down, has_gaps, is_merged
 from epivane.reading.formats.table import NUMBER, ROW, Table
 from epivane.reading.log import Log
 from epivane.reading.periods.cadence import period_question, unforecastable
-from epivane.reading.periods.headings import event_of
-from epivane.reading.periods.settling.mistyped import STRAY_GAP_DAYS, checked_against, stray_rows
-from epivane.reading.periods.time_columns import TimeColumns, find_time_columns
-from epivane.reading.periods.times import TOLERATED, UNDATED, Times, read_dates, read_times
+from epivane.reading.periods.settling.mistyped import checked_against, stray_rows
+from epivane.reading.periods.times import (
+    TOLERATED,
+    TOLERATED_IN_LISTS,
+    UNDATED,
+    Times,
+    read_dates,
+    read_times,
+)
+from epivane.reading.periods.ways import TimeColumns
 from epivane.reading.questions import HINT, STRONG, Question
-from epivane.reading.words.headings import Role, mentions, text_role
+from epivane.reading.words.headings import mentions
 from epivane.reading.words.labels import is_total
 from epivane.reading.words.lexicon import TOTALS
+from epivane.reading.words.time_headings import event_of
 from epivane.spec.options.data import DataOptions
-
-_TOLERATED_IN_LISTS = 1 / 20
 
 
 def dated_rows(
@@ -32,7 +36,7 @@ def dated_rows(
     """Also returns the period, if the table states it. `values` are the targets' columns."""
     if values:
         table = _with_blanks_settled(table, columns, values, log)
-    times = read_times(table, columns, options, log, TOLERATED if values else _TOLERATED_IN_LISTS)
+    times = read_times(table, columns, options, log, TOLERATED if values else TOLERATED_IN_LISTS)
     if not values:
         times = _with_other_dates(table, columns, times, options, log)
     keep = times.days != UNDATED
@@ -133,8 +137,7 @@ def _days_or_none(table: Table, column: str, options: DataOptions, log: Log) -> 
         times = read_dates(table, column, options, trial, tolerated=1)
     except InputError:
         return None
-    is_settled = all(decision.status != "open" for decision in trial.judge.decisions)
-    return times.days if is_settled and (times.lengths == 1).all() else None
+    return times.days if not trial.judge.open and (times.lengths == 1).all() else None
 
 
 def _report_undated(
@@ -217,21 +220,3 @@ def _one_period(
         )
         log.say("periods", said)
     return (None if period is Period.DAY else period), rows[period]
-
-
-def last_day_of(table: Table, options: DataOptions, log: Log) -> int | None:
-    """Where a list ends, if `where` picks among its diseases, places or groups and not its times.
-
-    A rare disease has had no cases since its last row, rather than no reports.
-    """
-    picked = [text_role(name) for name, _, _ in conditions(options)]
-    if not picked or not set(picked) <= {Role.CATEGORY, Role.PLACE, Role.STRATUM}:
-        return None
-    trial = log.aside()
-    try:
-        columns = find_time_columns(table, options, trial)
-        _, times, _ = dated_rows(table, columns, [], options, trial)
-    except InputError:  # The fault lies in rows that were left out.
-        return None
-    days = np.unique(times.days)
-    return int(days[-1]) if np.diff(days[-2:]).sum() < STRAY_GAP_DAYS else None

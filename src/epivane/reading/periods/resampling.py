@@ -127,8 +127,7 @@ def resampled(
 
 
 def _periods_until(calendar: Calendar, day: int) -> int:
-    lead = calendar.start - calendar.bounds(0)[0]
-    return calendar.index(date_of(day) + lead) + 1
+    return int(calendar.holding(np.datetime64(day, "D"))) + 1
 
 
 def _sums(daily: Floats, own: Ints, wanted: Ints) -> tuple[Floats, Ints]:

@@ -9,7 +9,7 @@ from epivane.core.places.names import FOOTNOTES, plain
 from epivane.reading.formats.text import with_ascii_digits
 from epivane.reading.periods.eras import eras_of
 from epivane.reading.periods.stamps import Kind, Stamp, is_real, span_of
-from epivane.reading.periods.words import is_weekday, month_named, part_named, squeezed
+from epivane.reading.words.time_words import is_weekday, month_named, part_named, squeezed
 
 CLOCK = (
     r"(?i)[t ,:]+(?:오전 |오후 |上午 ?|下午 ?)?(\d{1,2}):(\d\d)(?::\d\d(?:[.,]\d+)?)?"

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from epivane.core.errors import InputError
+from epivane.core.messages.message import Message
 from epivane.reading.formats.table import Table
 from epivane.reading.log import Log
 from epivane.reading.periods import candidates
-from epivane.reading.periods.headings import event_of, part_of
 from epivane.reading.periods.settling.date_column import (
     OF_A_CASE,
     date_question,
@@ -14,10 +14,10 @@ from epivane.reading.periods.settling.date_column import (
     spans_decades,
 )
 from epivane.reading.periods.settling.era_choice import refuse_hijri
-from epivane.reading.periods.ways import TimeColumns as TimeColumns
-from epivane.reading.periods.ways import named_way, ways_in_parts, whole_ways
+from epivane.reading.periods.ways import TimeColumns, named_way, ways_in_parts, whole_ways
 from epivane.reading.questions import Question
-from epivane.reading.words.headings import Role, text_role
+from epivane.reading.words.headings import Role, number_role, text_role
+from epivane.reading.words.time_headings import event_of, part_of
 from epivane.spec.options.data import DataOptions
 
 
@@ -39,7 +39,7 @@ def find_time_columns(table: Table, options: DataOptions, log: Log) -> TimeColum
         choice = log.decide(question, given)
         chosen = ways.get(choice) or named_way(table, table.named(choice))
     else:
-        chosen = _none(table, question, named)
+        chosen = _years_alone(table, question, named)
     spare = [column for column in dated if column not in chosen.used]
     others = [c for c in spare if event_of(c) in OF_A_CASE and not spans_decades(table, c)]
     reports = [c for c in others if event_of(c) == "report"]
@@ -65,9 +65,45 @@ def _is_about_time(table: Table, column: str, named: dict[str, list[str]]) -> bo
     return not is_doubtful or candidates.ticks_over(table, column)
 
 
-def _none(table: Table, question: Question, named: dict[str, list[str]]) -> TimeColumns:
+def _years_alone(table: Table, question: Question, named: dict[str, list[str]]) -> TimeColumns:
     if question.impossible and not any(
         part_of(c) for c in table.columns if c not in question.choices
     ):
         raise InputError(next(iter(question.impossible.values())))
     return TimeColumns(parts={"year": named["year"][0]} if "year" in named else {})
+
+
+def no_periods(table: Table, when: TimeColumns) -> InputError:
+    advice = Message("periods.name_it", "If a column holds those, name it with `date_column`.")
+    if "year" in when.parts:
+        return InputError(
+            Message(
+                "periods.yearly",
+                "{name} has years but no dates, weeks or months. epivane forecasts daily, weekly "
+                "and monthly data.",
+                name=table.name,
+                advice=advice,
+            )
+        )
+    for column in table.columns:
+        if number_role(column) is Role.TIME and (sample := table.sample(column)):
+            return InputError(
+                Message(
+                    "periods.unknown_spelling",
+                    "{name}: {column, quoted} holds {text, quoted}, which is no date, week or "
+                    "month. Write periods as 2024-03-31, 2024-W13 or 2024-03, or name another "
+                    "column with `date_column`.",
+                    name=table.name,
+                    column=column,
+                    text=sample[0],
+                )
+            )
+    return InputError(
+        Message(
+            "periods.none",
+            "{name} has no column of dates, weeks or months among {columns, quoted}.",
+            name=table.name,
+            columns=table.columns,
+            advice=advice,
+        )
+    )

@@ -9,8 +9,6 @@ import numpy as np
 import polars as pl
 
 from epivane.core.arrays import Bools, Ints
-from epivane.core.errors import InputError
-from epivane.core.messages.message import Message
 from epivane.core.periods import Period, WeekSystem
 from epivane.reading.formats.table import COLUMN, Table, combined, distinct, is_blank
 from epivane.reading.formats.unreadable import Wanted, tolerate_unreadable
@@ -24,16 +22,17 @@ from epivane.reading.periods.settling.years import weeks_of_seasons, years_of
 from epivane.reading.periods.settling.zones import in_local_days
 from epivane.reading.periods.spellings import CLOCK, part_number, stamp
 from epivane.reading.periods.stamps import Kind, Stamp
-from epivane.reading.periods.time_columns import TimeColumns
+from epivane.reading.periods.time_columns import no_periods
 from epivane.reading.periods.titles import month_of
-from epivane.reading.periods.words import in_one_language
+from epivane.reading.periods.ways import TimeColumns
 from epivane.reading.words.headings import mentions
 from epivane.reading.words.lexicon import SEASONS, START, TOTALS
+from epivane.reading.words.time_words import in_one_language
 from epivane.spec.options.data import DataOptions
 
 UNDATED = np.iinfo(np.int32).min
-TOLERATED = 1 / 1000
-"""The share of periods that may be unreadable. A list of cases bears more."""
+TOLERATED, TOLERATED_IN_LISTS = 1 / 1000, 1 / 20
+"""The share of periods that may be unreadable."""
 
 # What databases and spreadsheets write for an empty date.
 _NO_DATE = re.compile(r"[\W_0]*|(9999\D.*|1899-12-3[01]|1900-01-0[01]|0?[01]/0?[01]/1900)( [0:]+)?")
@@ -185,14 +184,7 @@ def _from_parts(
 ) -> Times:
     finest = next((part for part in _KINDS if part in parts), None)
     if finest is None:
-        raise InputError(
-            Message(
-                "period.years",
-                "{table} has years but no dates, weeks or months. epivane forecasts daily, weekly "
-                "and monthly data; if a column holds those, name it with `date_column`.",
-                table=table.name,
-            )
-        )
+        raise no_periods(table, TimeColumns(parts=parts))
     if _may_be_days(table, parts):
         finest, parts = "number", {"number": parts["week"]}
     if _are_counted_on(table, parts, finest):

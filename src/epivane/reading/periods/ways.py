@@ -7,11 +7,11 @@ from epivane.core.messages.message import Message
 from epivane.reading.formats.table import Table, combined, count_distinct
 from epivane.reading.periods import candidates
 from epivane.reading.periods.candidates import Parts
-from epivane.reading.periods.headings import part_of
 from epivane.reading.periods.settling.agreement import determines
 from epivane.reading.periods.spellings import part_number
 from epivane.reading.words.headings import mentions, words
 from epivane.reading.words.lexicon import END, START
+from epivane.reading.words.time_headings import part_of
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from epivane.core.arrays import Floats, Ints
 from epivane.core.errors import InputError
 from epivane.reading.columns.layout import Layout
 from epivane.reading.columns.records import Arrivals, Readings
-from epivane.reading.formats.table import distinct
+from epivane.reading.formats.table import distinct, rows_by_code
 from epivane.reading.log import Log
 from epivane.reading.periods.times import UNDATED, read_dates
 from epivane.reading.rows.placed import Rows
@@ -27,10 +27,9 @@ def report_days(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> I
     if rows.times.reported is not None:
         return rows.times.reported
     try:
-        days = read_dates(rows.table, column, options, log.aside()).days
+        return read_dates(rows.table, column, options, log.aside()).days
     except InputError:  # The cases are still right without their delays.
         return None
-    return days
 
 
 def with_arrivals(
@@ -42,9 +41,7 @@ def with_arrivals(
     every = Arrivals(rows.places, rows.times.days, np.maximum(reported, rows.times.days), counts)
     if len(readings) == 1:
         return [replace(readings[0], arrivals=every)]
-    kinds = rows.keys[1]
-    order = np.argsort(kinds.astype(np.min_scalar_type(kinds.max())), kind="stable")
-    parts = np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1)
+    parts = rows_by_code(rows.keys[1])
     return [
         replace(own, arrivals=every.of(mine)) for own, mine in zip(readings, parts, strict=True)
     ]

@@ -5,7 +5,8 @@ import numpy as np
 from epivane.core.arrays import Bools, Floats, Ints
 from epivane.core.messages.message import Message
 from epivane.reading.columns.measures import Measure
-from epivane.reading.formats.numbers import Holds, Numbers, read_numbers
+from epivane.reading.formats.decimals import Holds
+from epivane.reading.formats.numbers import Numbers, read_numbers
 from epivane.reading.formats.table import Table
 from epivane.reading.log import Log
 from epivane.reading.periods.times import UNDATED
@@ -83,8 +84,10 @@ def _are_zeros(
             advice=Message("absent.keep", "To leave them missing, add `absent=missing`."),
         )
         question.favour("zero", STRONG, why)
-        if log.aside().decide(question, options.absent) == "zero" and not options.absent:
+        is_zero = log.decide(question, options.absent) == "zero"
+        if is_zero and not options.absent:
             log.say("missing", why)
+        return is_zero
     return log.decide(question, options.absent) == "zero"
 
 

@@ -11,8 +11,9 @@ from epivane.reading.columns.layout import Layout
 from epivane.reading.columns.profiles import kinds_of_row
 from epivane.reading.formats.table import COLUMN, Table
 from epivane.reading.log import Log
-from epivane.reading.periods.settling.mistyped import STRAY_GAP_DAYS
-from epivane.reading.periods.times import UNDATED, read_times
+from epivane.reading.periods.settling.mistyped import STRAY_GAP_DAYS, run_of
+from epivane.reading.periods.times import TOLERATED_IN_LISTS, UNDATED, read_times
+from epivane.reading.periods.ways import TimeColumns
 from epivane.reading.questions import SIGN, STRONG, Question
 from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import Role, mentions
@@ -70,17 +71,18 @@ def _share_of(count: int, table: Table, layout: Layout) -> float:
     return np.count_nonzero(values == count) / max(len(values), 1)
 
 
-def last_day(table: Table, layout: Layout, options: DataOptions, log: Log) -> int | None:
-    """Where a list ends, counting the rows that are no cases: they show that it was kept up."""
+def last_day(table: Table, when: TimeColumns, options: DataOptions, log: Log) -> int | None:
+    """Where a list ends, counting the rows that were left out: they show that it was kept up."""
     try:
-        days = read_times(table, layout.when, options, log.aside()).days
+        days = read_times(table, when, options, log.aside(), TOLERATED_IN_LISTS).days
     except InputError:  # The fault lies in rows that were left out.
         return None
-    days = np.unique(days[days != UNDATED])
+    days = days[days != UNDATED]
+    days = np.unique(days[days <= run_of(days, is_list=True)[1]])
     return int(days[-1]) if np.diff(days[-2:]).sum() < STRAY_GAP_DAYS else None
 
 
-def marks(table: Table, layout: Layout, days: Ints) -> tuple[Ints, Ints]:
+def fingerprints(table: Table, layout: Layout, days: Ints) -> tuple[Ints, Ints]:
     """Each row's day, and a digest of what a later download would not have changed in it."""
     strata = [c for c in layout.having(Role.STRATUM) if mentions(c, lex.AGES | lex.SEXES)]
     ids = [column for column in layout.ids[:1] if not profiles.is_serial(table, column)]

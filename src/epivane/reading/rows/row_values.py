@@ -12,7 +12,7 @@ from epivane.reading.columns.layout import Layout
 from epivane.reading.columns.measures import Measure, labelled
 from epivane.reading.columns.profiles import codes_of
 from epivane.reading.columns.records import Readings
-from epivane.reading.formats.table import Labels, Table, combined, distinct
+from epivane.reading.formats.table import Labels, Table, combined, distinct, rows_by_code
 from epivane.reading.log import Log
 from epivane.reading.rows.arrivals import report_days, with_arrivals
 from epivane.reading.rows.breakdowns import TOTAL, breakdowns_of
@@ -156,8 +156,7 @@ def _parts(
         yield measure, slice(None)
         return
     codes = categories.codes[chosen]
-    order = np.argsort(codes, kind="stable")
-    for within in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
+    for within in rows_by_code(codes):
         yield labelled(categories.texts[codes[within[0]]], measure), within
 
 

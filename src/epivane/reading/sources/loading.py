@@ -15,11 +15,11 @@ from epivane.reading.formats.table import Table
 from epivane.reading.log import Log
 from epivane.reading.sources import downloads
 from epivane.reading.sources.catalogue import SOURCES, PublicSource
-from epivane.reading.sources.parts import chosen_parts, dated_by_names, with_names
+from epivane.reading.sources.sheets import chosen_parts, dated_by_names, with_names
 from epivane.spec.options.data import DataOptions, Source
 
 
-def each(source: Source) -> list[Source]:
+def sources_in(source: Source) -> list[Source]:
     return list(source) if isinstance(source, list | tuple) else [source]
 
 
@@ -33,7 +33,7 @@ def load(source: Source, options: DataOptions, log: Log) -> list[Table]:
     """A table's name holds no folder, so that a project's notes stay the same when it moves."""
     files: dict[Table, str] = {}
     seen = Counter[str]()
-    for item in each(source):
+    for item in sources_in(source):
         if not isinstance(item, str | os.PathLike):
             files[table_of(item)] = ""
             continue
@@ -56,7 +56,7 @@ def load(source: Source, options: DataOptions, log: Log) -> list[Table]:
 def local_files(source: Source) -> list[Path]:
     """The local files that a source names: none for frames, addresses and public names."""
     found: list[Path] = []
-    for item in each(source):
+    for item in sources_in(source):
         is_text = isinstance(item, str | os.PathLike)
         if not is_text or public_source(item) or downloads.is_url(text := os.fspath(item)):
             continue

@@ -57,17 +57,17 @@ def weigh_across(
 ) -> None:
     """Add the choices, and the evidence for each."""
     keys = list(dict.fromkeys(key for key, _ in headings.values()))
-    choices = dict(question.choices)
     if _are_groups(set(keys)):
-        choices["groups"] = Message("layout.groups", "The columns are groups, which add up.")
-        question.choices = choices
+        question.choices["groups"] = Message(
+            "layout.groups", "The columns are groups, which add up."
+        )
         why = Message("layout.ages", "{keys, quoted} are ages or sexes.", keys=keys)
         question.favour("groups", STRONG, why)
         return
     question.choices = {
         "places": Message("layout.places", "Each of {keys, quoted} is a place.", keys=keys),
         "diseases": Message("layout.diseases", "Each is a disease, or another thing counted."),
-        **choices,
+        **question.choices,
     }
     question.doubt("long", HINT)
     has_measure = all(is_measure(measure) for _, measure in headings.values())

@@ -15,7 +15,8 @@ from epivane.reading.log import Log
 from epivane.reading.periods.cadence import period_question
 from epivane.reading.periods.settling.years import is_season
 from epivane.reading.periods.spellings import part_number, stamp
-from epivane.reading.periods.time_columns import TimeColumns, find_time_columns
+from epivane.reading.periods.time_columns import find_time_columns
+from epivane.reading.periods.ways import TimeColumns
 from epivane.reading.questions import PROOF, STRONG, Question
 from epivane.reading.wide.across import headings_across, weigh_across
 from epivane.reading.wide.compound import Heading, cuts

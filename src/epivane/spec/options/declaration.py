@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Literal, Self, TypeVar, Union, get_args, get_o
 
 from epivane.core.errors import SettingError, suggestions
 from epivane.core.messages.message import Message
+from epivane.core.places.names import Names, listed
 
 T = TypeVar("T")
 FilePath = str | os.PathLike[str]
@@ -160,6 +161,21 @@ options_of: Callable[[type], Mapping[str, Option]] = cache(_options_of)
 def mention(name: str) -> Message:
     """An option's name, for a message that learns only at run time which option it is about."""
     return Message(f"mention.{name}", f"`{name}`")
+
+
+def by_key(
+    given: Names | Mapping[str, Any] | None, refusal: Callable[[str], Message]
+) -> dict[str, Any]:
+    """An option that takes a mapping, or texts such as `KEY=VALUE`."""
+    if isinstance(given, Mapping):
+        return {str(key): value for key, value in given.items()}
+    values = {}
+    for text in listed(given):
+        key, equals, value = (part.strip() for part in text.partition("="))
+        if not key or not equals:
+            raise SettingError(refusal(text))
+        values[key] = value
+    return values
 
 
 def refuse_unknown(given: Iterable[str], valid: Iterable[str]) -> None:

@@ -13,7 +13,7 @@ from zipfile import BadZipFile, ZipFile
 
 from epivane.core.errors import InputError
 from epivane.core.messages.message import Message
-from epivane.reading.formats import limits
+from epivane.reading.formats import faults, limits
 
 _CHUNK = 2**24
 _MOST_FILES = 2000
@@ -43,7 +43,7 @@ def decompressed(name: str, data: bytes) -> bytes:
                 if kind == "gzip" and unpacked.tell() == _CHUNK:
                     limits.check_size(int.from_bytes(data[-4:], "little"), name, unpacked=True)
     except (OSError, EOFError, zlib.error, lzma.LZMAError):
-        raise limits.damaged(name, kind) from None
+        raise faults.damaged(name, kind) from None
     return unpacked.getvalue()
 
 
@@ -60,7 +60,7 @@ def opened_zip(name: str, data: bytes) -> Iterator[ZipFile]:
     except NotImplementedError:  # What zipfile raises for a compression that it does not know.
         raise _closed(name) from None
     except (BadZipFile, zlib.error, EOFError, OSError, lzma.LZMAError):
-        raise limits.damaged(name, "zip") from None
+        raise faults.damaged(name, "zip") from None
 
 
 def is_workbook(archive: ZipFile) -> bool:

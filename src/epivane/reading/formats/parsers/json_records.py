@@ -8,7 +8,7 @@ import polars as pl
 
 from epivane.core.errors import InputError
 from epivane.core.messages.message import Message
-from epivane.reading.formats import limits
+from epivane.reading.formats import faults
 from epivane.reading.formats.frames import typed_table
 from epivane.reading.formats.table import Table
 
@@ -50,7 +50,7 @@ def _parsed(name: str, data: bytes) -> Any:
     try:
         documents = decoder.decode_lines(data)
     except (msgspec.DecodeError, RecursionError):
-        raise limits.damaged(name, "JSON") from None
+        raise faults.damaged(name, "JSON") from None
     return documents[0] if len(documents) == 1 else documents
 
 

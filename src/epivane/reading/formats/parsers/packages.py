@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from epivane.reading.formats import limits
+from epivane.reading.formats import faults, limits
 from epivane.reading.formats.frames import typed_table
 from epivane.reading.formats.table import Table
 from epivane.reading.formats.text import as_utf8
@@ -46,7 +46,7 @@ def read_package(name: str, data: bytes, package: str, encoding: str | None, log
         limits.check_rows(about.number_rows or 0, name)
         frame, about = read(io.BytesIO(data), output_format="polars", encoding=encoding)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError):
-        raise limits.damaged(name, _NAMES[package]) from None
+        raise faults.damaged(name, _NAMES[package]) from None
     frame = frame.with_columns(_as_shown(cells, about) for cells in frame)
     labels = {c: label for c, label in about.column_names_to_labels.items() if _is_serial(c, label)}
     if len({labels.get(column, column) for column in frame.columns}) == frame.width:
@@ -109,7 +109,7 @@ def _dbase(name: str, data: bytes, encoding: str | None, log: Log) -> pl.DataFra
                 raw, _dbase_cells(field.type, values[: len(raw)])
             )
     except (ValueError, TypeError, struct.error):
-        raise limits.damaged(name, "dBase") from None
+        raise faults.damaged(name, "dBase") from None
     return pl.DataFrame(columns)
 
 

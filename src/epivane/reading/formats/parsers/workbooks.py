@@ -7,6 +7,7 @@ import fastexcel
 from epivane.core.errors import InputError, SettingError, suggestions
 from epivane.core.messages.message import Message
 from epivane.core.places.names import by_fold, folded, split_names
+from epivane.reading.formats import faults
 from epivane.reading.formats.grids import table_in
 from epivane.reading.formats.table import Table
 from epivane.reading.log import Log
@@ -30,19 +31,19 @@ def read_workbook(name: str, data: bytes, sheets: str | None, log: Log) -> list[
                 name=name,
             )
         ) from None
-    tables, faults = [], []
+    tables, errors = [], []
     for sheet, grid in grids.items():
         try:
             table = table_in(f"{name} [{sheet}]", grid, trial := log.aside())
             tables.append(replace(table, decimal=".", sheet=sheet, logs=(trial,)))
-        except InputError as fault:
-            faults.append((grid.height, fault))
+        except InputError as error:
+            errors.append((grid.height, error))
     # A sheet of notes need not be a table, but the longest sheet is surely meant to be one.
-    height, longest = max(faults, key=lambda fault: fault[0], default=(0, None))
+    height, longest = max(errors, key=lambda pair: pair[0], default=(0, None))
     if longest and longest.message.code == "header.missing":
         tables = [] if all(height > 2 * len(table) for table in tables) else tables
     if not tables:
-        raise longest or InputError(Message("file.empty", "{name} is empty.", name=name))
+        raise longest or faults.empty(name)
     return tables
 
 

@@ -1,12 +1,13 @@
 """Which way of dating the rows is meant, by the headings and by the values."""
 
+from functools import partial
+
 import numpy as np
 
 from epivane.core.messages.message import Message
-from epivane.core.places.names import split_names
+from epivane.reading.columns.roles import columns_named
 from epivane.reading.formats.table import Table
 from epivane.reading.periods.candidates import Parts, days_in
-from epivane.reading.periods.headings import Event, event_of, part_of
 from epivane.reading.periods.settling.agreement import determines, holds_days, lie_outside
 from epivane.reading.periods.spellings import stamp
 from epivane.reading.periods.stamps import has_kind
@@ -14,6 +15,7 @@ from epivane.reading.periods.ways import TimeColumns
 from epivane.reading.questions import PROOF, SIGN, STRONG, Question
 from epivane.reading.words.headings import mentions
 from epivane.reading.words.lexicon import END
+from epivane.reading.words.time_headings import Event, event_of, part_of
 
 # Onset is what an epidemic curve is drawn by. A date of something unknown is too close to a
 # report's or a test's to be passed over without a question.
@@ -51,9 +53,6 @@ def _event(table: Table, column: str) -> Event:
 
 
 def date_question(table: Table, ways: dict[str, TimeColumns]) -> Question:
-    def accepts(answer: str) -> str | None:
-        columns = [table.find(name) for name in split_names(answer, lambda n: bool(table.find(n)))]
-        return ",".join(filter(None, columns)) if columns and all(columns) else None
 
     question = Question(
         "date_column",
@@ -62,7 +61,7 @@ def date_question(table: Table, ways: dict[str, TimeColumns]) -> Question:
             choice: Message("dates.by", "Date them by {columns, quoted}.", columns=way.used)
             for choice, way in ways.items()
         },
-        accepts=accepts,
+        accepts=partial(columns_named, table, ""),
     )
     for choice, way in ways.items():
         if way.whole:

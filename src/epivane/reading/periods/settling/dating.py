@@ -13,7 +13,6 @@ from epivane.reading.log import Log
 from epivane.reading.periods.cadence import period_question
 from epivane.reading.periods.candidates import dated_columns
 from epivane.reading.periods.eras import Era, Span
-from epivane.reading.periods.headings import part_of
 from epivane.reading.periods.settling.agreement import holds_days, system_shown
 from epivane.reading.periods.settling.era_choice import era_of
 from epivane.reading.periods.settling.orders import order_of, regularity, unswapped
@@ -22,6 +21,7 @@ from epivane.reading.periods.settling.years import given_year, season_start, tur
 from epivane.reading.periods.stamps import FIRST_WEEKDAY, Stamp, has_kind, span_of
 from epivane.reading.questions import PROOF, STRONG, Question
 from epivane.reading.words.headings import mentions
+from epivane.reading.words.time_headings import part_of
 from epivane.spec.options.data import DataOptions
 
 Stamps = Sequence[Stamp | None]

@@ -10,10 +10,10 @@ from epivane.core.messages.message import Message
 from epivane.reading.formats.table import Table
 from epivane.reading.log import Log
 from epivane.reading.periods.eras import ERAS, HIJRI_YEARS, OWN_MONTHS, Era, date_in, eras_of
-from epivane.reading.periods.headings import event_of, part_of, says
 from epivane.reading.periods.spellings import stamp
 from epivane.reading.periods.stamps import Stamp
 from epivane.reading.questions import PROOF, STRONG, Question
+from epivane.reading.words.time_headings import event_of, part_of, says
 
 _FAR = 20 * 365
 _ETHIOPIAN_LAG = (7, 8)

@@ -30,7 +30,7 @@ def stray_rows(
 ) -> Bools:
     """The rows to leave out. An end that `first` or `last` sets is left to that option."""
     known = days if dated.all() else days[dated]
-    low, high = _run_of(known, is_list)
+    low, high = run_of(known, is_list)
     low, high = (known.min() if options.first else low), (known.max() if options.last else high)
     if low <= known.min() and known.max() <= high:
         return np.zeros(len(days), dtype=bool)
@@ -81,7 +81,7 @@ def checked_against(
         return days
     delays = np.where(both, reported.astype(np.int64) - days, 0)
     # A report that is itself far from the others is the mistyped one of the two.
-    low, high = _run_of(reported[reported != UNDATED], is_list=True)
+    low, high = run_of(reported[reported != UNDATED], is_list=True)
     usual = both & (np.abs(delays) <= _LONGEST_LEAD)
     low = max(low, reported[usual].min() - _LONGEST_LEAD) if usual.any() else low
     early, late = delays > _LONGEST_DELAY, (delays < -_LONGEST_LEAD) | (both & (days > high))
@@ -118,7 +118,7 @@ def checked_against(
     return np.where(wrong, reported, days)
 
 
-def _run_of(days: Ints, is_list: bool) -> tuple[int, int]:
+def run_of(days: Ints, is_list: bool) -> tuple[int, int]:
     """The first and the last day that are not cut off from the rest."""
     first, uses = day_counts(days)
     used = np.flatnonzero(uses)

@@ -92,9 +92,7 @@ def _start(table: Table, column: str, unit: str, options: DataOptions, log: Log)
         {_NEW_YEAR: Message("numbering.new_year", "At the start of a year.")},
         accepts=accepts,
     )
-    question.evidence.append(
-        Message("numbering.any", "Any can be given, as in `answers=start=2019-07`.")
-    )
+    question.mention(Message("numbering.any", "Any can be given, as in `answers=start=2019-07`."))
     found = stamp(log.decide(question))
     if found and (span := span_of(found, "dmy", options.calendar or "iso")):
         return span[0]

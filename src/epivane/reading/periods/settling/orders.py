@@ -10,9 +10,9 @@ from epivane.core.errors import InputError
 from epivane.core.messages.message import Message
 from epivane.reading.log import Log
 from epivane.reading.periods.eras import Era
-from epivane.reading.periods.headings import part_of
 from epivane.reading.periods.stamps import Stamp, has_kind, slashed_date
 from epivane.reading.questions import HINT, PROOF, STRONG, Question
+from epivane.reading.words.time_headings import part_of
 
 _ORDERS = {"yes": "dmy", "no": "mdy", "year": "ymd"}
 _STRAY_SHARE = 0.02

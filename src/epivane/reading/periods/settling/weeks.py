@@ -9,10 +9,10 @@ from epivane.core.periods import WeekSystem
 from epivane.reading.formats.table import Table
 from epivane.reading.log import Log
 from epivane.reading.periods.eras import Era, week_start
-from epivane.reading.periods.headings import says
 from epivane.reading.periods.stamps import FIRST_WEEKDAY, Stamp
 from epivane.reading.questions import FAR_AHEAD, HINT, PROOF, SIGN, STRONG, Question
 from epivane.reading.words.headings import words
+from epivane.reading.words.time_headings import says
 from epivane.spec.options.data import DataOptions
 
 Week = tuple[int, ...]

@@ -12,12 +12,12 @@ from epivane.reading.formats.table import Table, distinct
 from epivane.reading.formats.text import with_ascii_digits
 from epivane.reading.log import Log
 from epivane.reading.periods.eras import week_start
-from epivane.reading.periods.headings import part_of, says
 from epivane.reading.periods.spellings import part_number
 from epivane.reading.periods.stamps import FIRST_WEEKDAY
 from epivane.reading.questions import SIGN, STRONG, Question
 from epivane.reading.words.headings import mentions
 from epivane.reading.words.lexicon import SEASONS
+from epivane.reading.words.time_headings import part_of, says
 from epivane.spec.options.data import DataOptions
 
 _YEAR = re.compile(r"(?<!\d)(?:19[5-9]\d|20\d\d|25[4-9]\d)(?!\d)")
@@ -113,7 +113,7 @@ def given_year(table: Table, column: str, options: DataOptions, log: Log) -> int
         any_year = Message(
             "year.any", "Any can be given, as in `year={year}`.", year=found["name"] or today
         )
-        question.evidence.append(any_year)
+        question.mention(any_year)
     given = None if options.year == "name" and not found["name"] else options.year
     choice = log.decide(question, None if given is None else str(given))
     if year := found.get(choice) or 0:
@@ -168,7 +168,7 @@ def _first_of_season(table: Table, unit: str, shown: int, log: Log) -> int:
             answer if answer.isdecimal() and part_number(answer, "week") else None
         ),
     )
-    question.choices = {**question.choices, "1": Message("season.none", "With the calendar year.")}
+    question.choices["1"] = Message("season.none", "With the calendar year.")
     if shown:
         question.favour(str(shown), STRONG, Message("season.order", "The rows are in that order."))
     return int(log.decide(question))

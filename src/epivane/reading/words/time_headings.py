@@ -5,8 +5,8 @@ from functools import cache, lru_cache
 from typing import Literal
 
 from epivane.core.places.names import plain
-from epivane.reading.periods.words import PARTS, part_named
 from epivane.reading.words.headings import time_part, words
+from epivane.reading.words.time_words import PARTS, part_named
 
 Event = Literal["unrelated", "bookkeeping", "outcome", "onset", "report", "care", "period", "other"]
 

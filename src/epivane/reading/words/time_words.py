@@ -8,7 +8,7 @@ from pathlib import Path
 from epivane.core.places.names import plain
 
 PARTS = ("week", "day", "month", "year")
-TABLE = Path(__file__).with_name("words.txt")
+TABLE = Path(__file__).with_suffix(".txt")
 
 _ENGLISH = "january february march april may june july august september october november december"
 # CLDR's short forms are one for each month, but people cut these anywhere after three letters.

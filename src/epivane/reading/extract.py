@@ -1,4 +1,4 @@
-"""From a table to records: what each row says."""
+"""From one table to its records: its layout, then each row's period, place and values."""
 
 from dataclasses import replace
 
@@ -44,7 +44,7 @@ def records_of(
     if layout.is_personal:
         table = screened(table, layout.categories, layout.spare, log, are_diseases=True)
     table, times, period = dated_rows(table, layout.when, layout.reported, options, log)
-    versions = _days(table, layout.when.version, options, log) if not is_list else None
+    versions = _version_days(table, layout.when.version, options, log) if not is_list else None
     rows = Rows(table, times, versions, _categories(table, layout, log), np.empty(0, np.int32))
     if joined:
         placed = every_place(table, layout.where, log)
@@ -59,7 +59,7 @@ def records_of(
     readings, groups = readings_in(rows, layout, is_list, omits_zeros, options, log)
     ends = [last_report(readings)]
     if is_list and whole is not table:
-        ends.append(lists.last_day(whole, layout, options, log))
+        ends.append(lists.last_day(whole, layout.when, options, log))
     is_among_lists = is_list and not is_alone
     return Records(
         name=table.name,
@@ -72,11 +72,13 @@ def records_of(
         is_list=is_list,
         is_personal=is_list and layout.is_personal,
         omits_zeros=omits_zeros,
-        hints=(*table.titles, table.sheet or "", *_family(table)),
+        hints=(*table.titles, table.sheet or "", *_johns_hopkins(table)),
         levels=len(placed.places[0].path) if is_list else max(len(layout.where.levels), 1),
         depth=placed.depth,
         reaches=max(filter(None, ends), default=None),
-        marks=lists.marks(rows.table, layout, rows.times.days) if is_among_lists else None,
+        fingerprints=lists.fingerprints(rows.table, layout, rows.times.days)
+        if is_among_lists
+        else None,
     )
 
 
@@ -119,13 +121,13 @@ def _laid_out(
     return table, layout, is_list
 
 
-def _family(table: Table) -> list[str]:
+def _johns_hopkins(table: Table) -> list[str]:
     headings = {("province", "state"), ("country", "region")}
     is_theirs = COLUMN in table.frame.columns and set(map(words, table.columns)) >= headings
     return [JOHNS_HOPKINS] if is_theirs else []
 
 
-def _days(table: Table, column: str | None, options: DataOptions, log: Log) -> Ints | None:
+def _version_days(table: Table, column: str | None, options: DataOptions, log: Log) -> Ints | None:
     if column is None:
         return None
     trial = log.aside()

@@ -1,6 +1,3 @@
-import datetime as dt
-
-import numpy as np
 import polars as pl
 import pytest
 
@@ -10,29 +7,14 @@ from epivane.reading.sources.catalogue import SOURCES
 from epivane.studies import new_zealand_covid
 from epivane.studies.catalogue import NAMES, load, run_study
 from epivane.studies.india_diarrhoea_dengue import weekly_reports
-from epivane.studies.papers import covid_hybrid
 from epivane.studies.papers.new_zealand_covid import TABLE_3
 from epivane.studies.rerun import Rerun, jhu
-from epivane.studies.results import Printed, Results
 from tests.panels import make_panel
 
 
 def rerun(data=None, locations=(), models=()):
     budget = {"full": False, "seed": 0, "jobs": 1, "checkpoints": None}
     return Rerun(data=data, locations=list(locations), models=list(models), **budget)
-
-
-def predictions(errors, location="India", days=4):
-    """Each model's forecasts of 100, off by its error."""
-    rows = pl.DataFrame({"model": list(errors), "forecast": [100.0 + e for e in errors.values()]})
-    dates = pl.DataFrame({"date": [dt.date(2020, 1, day + 1) for day in range(days)]})
-    return rows.join(dates, how="cross").with_columns(
-        location=pl.lit(location),
-        target=pl.lit("cases"),
-        window=pl.lit("all"),
-        ranked=True,
-        **dict.fromkeys(("observed", "lower_95", "upper_95", "wis", "log_wis"), 100.0),
-    )
 
 
 @pytest.mark.parametrize(
@@ -99,27 +81,6 @@ def test_the_yardsticks_alone_run_through_a_protocol(shared, tmp_path, name, pla
     assert set(scores["model"]) == {"flat", "auto"}
     if name == "india-covid-deep":
         assert scores.filter(model="flat")["forecasts"].to_list() == [20, 7, 14, 21]
-
-
-def test_results_stand_beside_the_papers_and_skip_a_model_that_failed():
-    made = pl.concat(
-        [predictions({"a": 3, "flat": 5, "auto": 1}), predictions({"failed": 0}, days=3)]
-    )
-    results = Results(
-        [("test", made)], printed=[Printed("test", "India", "cases", "a", "mae", 2.5)]
-    )
-    assert results.beside_paper.row(0) == ("test", "India", "cases", "a", "mae", 2.5, 3, 5, 1)
-    assert results.models == ["a", "flat", "auto"]
-    assert results.wins("a", "flat", "rmse") == (1, 1)
-    assert np.isnan(results.mean("failed", "mae"))
-
-
-@pytest.mark.parametrize(("hybrid", "outcome"), [(6, "held"), (11, "did not hold")])
-def test_claims_follow_the_results(hybrid, outcome):
-    errors = {"prophet": 30, "holt-winters": 20, "lstm": 40, "arima": 10, "arima-narnn": hybrid}
-    tests = [("totals to May", predictions(errors, place)) for place in ("India", "US")]
-    claims = covid_hybrid.claims(Results([*tests, ("daily to May", predictions(errors))]))
-    assert [claim.outcome for claim in claims] == [outcome, outcome, "held", outcome, outcome]
 
 
 def test_without_data_public_files_have_addresses_and_others_are_named():

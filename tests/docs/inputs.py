@@ -11,6 +11,7 @@ from tests.panels import make_panel, seasonal_counts
 
 _STATES = {"01": "Alabama", "02": "Alaska"}
 _COUNTRIES = ("New Zealand", "Japan", "India", "US", "Brazil")
+_LEVELS = pl.DataFrame({"quantile": epivane.LEVELS})
 _LAST_SATURDAY = dt.date(2026, 1, 31)
 
 
@@ -25,6 +26,7 @@ def write_office_files(folder):
     _line_list(cases).write_csv(folder / "linelist.csv")
     people = {"location": ["Tainan City", "Kaohsiung City"], "population": [1_800_000, 2_700_000]}
     pl.DataFrame(people).write_csv(folder / "census.csv")
+    _quantiles(cases).write_csv(folder / "quantiles.csv")
     square = {"type": "Polygon", "coordinates": [[[0, 0], [1, 0], [1, 1], [0, 0]]]}
     areas = [{"properties": {"name": "Tainan City"}, "geometry": square}]
     (folder / "districts.geojson").write_text(json.dumps({"features": areas}))
@@ -52,6 +54,15 @@ def write_hub_files(folder):
             _entry(admissions, day, bias).write_csv(own / f"{day}-{team}.csv")
 
 
+def write_study_files(folder):
+    """In the layout of covid19india.org."""
+    days = pl.date_range(dt.date(2021, 3, 1), dt.date(2021, 7, 31), eager=True)
+    counts = seasonal_counts(2, len(days), cycle=200).astype(int)
+    states = {"Date_YMD": days, "Status": "Confirmed", "KL": counts[0], "KA": counts[1]}
+    (folder / "studies").mkdir()
+    pl.DataFrame(states).write_csv(folder / "studies" / "state_wise_daily.csv")
+
+
 def write_published_files(folder):
     """In the layouts of Johns Hopkins' archive, to 29 April 2022."""
     days = pl.date_range(dt.date(2020, 1, 22), dt.date(2022, 4, 29), eager=True)
@@ -71,6 +82,14 @@ def _weekly(places, last, weeks):
     rows = make_panel(seasonal_counts(len(places), weeks), start=start).to_frame()
     named = pl.col("location").replace(dict(zip("AB", places, strict=True)))
     return rows.select(named, "date", pl.col("value").cast(int))
+
+
+def _quantiles(cases):
+    latest = cases.filter(pl.col("date") > dt.date(2024, 11, 1))
+    models = pl.DataFrame({"model": ["ours", "theirs"], "bias": [1.1, 1.5]})
+    cells = latest.join(models, how="cross").join(_LEVELS, how="cross")
+    value = pl.col("value") * pl.col("bias") * (0.5 + pl.col("quantile"))
+    return cells.with_columns(value, horizon=1).drop("bias")
 
 
 def _line_list(cases):
@@ -119,15 +138,14 @@ def _task(target, unit, rounds):
 
 def _entry(admissions, day, bias):
     horizon = (pl.col("date") - day).dt.total_days() // 7
-    levels = pl.DataFrame({"output_type_id": epivane.LEVELS})
-    cells = admissions.filter(horizon.is_between(0, 1)).join(levels, how="cross")
+    cells = admissions.filter(horizon.is_between(0, 1)).join(_LEVELS, how="cross")
     return cells.select(
         "location",
-        "output_type_id",
+        output_type_id="quantile",
         reference_date=day,
         target=pl.lit("wk inc flu hosp"),
         horizon=horizon,
         target_end_date="date",
         output_type=pl.lit("quantile"),
-        value=bias * pl.col("value") * (0.5 + pl.col("output_type_id")),
+        value=bias * pl.col("value") * (0.5 + pl.col("quantile")),
     )

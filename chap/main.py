@@ -31,7 +31,7 @@ def predict(model: Path, historic_data: Path, future_data: Path, out_file: Path)
         sys.exit(f"{historic_data} has no {CASES}.")
     periods = pl.concat([history[PERIOD], future[PERIOD]]).unique().sort()
     ahead = periods.filter(periods > latest).to_list()
-    # DHIS2's ids differ by case alone, which epivane's reader would take for one name.
+    # CHAP's locations are exact, whereas epivane's reader joins spellings and looks for totals.
     places = pl.concat([history[PLACE], future[PLACE]]).unique().sort()
     codes = {place: f"unit {at}" for at, place in enumerate(places)}
     known = history.filter(pl.col(PERIOD) <= latest).with_columns(pl.col(PLACE).replace(codes))

@@ -184,6 +184,11 @@ class Panel:
             self, values=totals, opening=None, revisions=None, is_repaired=True, doubt=None
         )
 
+    def with_future(self, covariate: str) -> Floats:
+        """A covariate by location, over the periods and on as far as it is known."""
+        past = self.covariates[covariate]
+        return np.hstack([past, self.future_covariates.get(covariate, past[:, :0])])
+
     def with_values(self, values: Floats) -> Self:
         return replace(self, values=values)
 
@@ -210,11 +215,7 @@ class Panel:
             for name in self.releases.keys() & covariates.keys():
                 is_late = self.releases[name][:end] > np.datetime64(as_of).astype(int)
                 covariates[name] = np.where(is_late, np.nan, covariates[name])
-        ahead = {
-            name: np.hstack([past, self.future_covariates.get(name, past[:, :0])])
-            for name, past in self.covariates.items()
-            if known_ahead
-        }
+        ahead = {name: self.with_future(name) for name in self.covariates if known_ahead}
         return replace(
             self,
             values=values,

@@ -2,7 +2,6 @@
 
 import datetime as dt
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,7 @@ from epivane.core.model.contract import Fitted
 from epivane.core.periods import Period
 from epivane.core.work.drafts import replacing
 from epivane.models import registry
-from epivane.models.migrations import from_first_spec
+from epivane.models.migrations import from_first_file
 
 FORMAT = 2
 # The tree is stored as an array of bytes, since safetensors limits the size of its header.
@@ -85,7 +84,7 @@ def from_bytes(content: bytes, name: str) -> Fitted:
                 )
             )
         fitted = _decode_fitted(manifest["tree"]["fitted"], arrays)
-        return fitted if manifest["format"] == FORMAT else _upgraded(fitted)
+        return fitted if manifest["format"] == FORMAT else from_first_file(fitted)
     except (SafetensorError, LookupError, TypeError, ValueError, AttributeError) as error:
         raise InputError(
             Message(
@@ -94,18 +93,6 @@ def from_bytes(content: bytes, name: str) -> Fitted:
                 name=name,
             )
         ) from error
-
-
-def _upgraded(value: Any) -> Any:
-    """From format 1, with every fitted member that its state holds."""
-    match value:
-        case Fitted():
-            return replace(value, model=from_first_spec(value.model), state=_upgraded(value.state))
-        case dict():
-            return {name: _upgraded(item) for name, item in value.items()}
-        case list():
-            return list(map(_upgraded, value))
-    return value
 
 
 def _encode(value: Any, arrays: _Arrays) -> Any:

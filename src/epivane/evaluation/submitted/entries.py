@@ -175,9 +175,8 @@ def _sound(table: pl.DataFrame, levels: int, notes: list[Message]) -> pl.DataFra
             Message(
                 "entries.broken",
                 "{count, plural, one {# forecast} other {# forecasts}} by {models, some} had "
-                "missing, "
-                "negative or decreasing quantiles, and {count, plural, one {is} other {are}} not "
-                "scored.",
+                "missing, negative or decreasing quantiles, and {count, plural, one {is} other "
+                "{are}} not scored.",
                 count=len(broken),
                 models=broken["model"].unique(maintain_order=True).to_list(),
             )

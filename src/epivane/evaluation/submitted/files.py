@@ -162,8 +162,7 @@ def _check_columns(found: dict[str, str | None], name: str, columns: Sequence[st
             Message(
                 "entries.no_column",
                 "{name} is not a table of quantiles: it has no column {wanted, or}. Its columns "
-                "are "
-                "{columns, quoted}.",
+                "are {columns, quoted}.",
                 name=name,
                 wanted=HEADINGS[lacking[0]],
                 columns=list(columns),

@@ -72,8 +72,8 @@ def with_periods(table: pl.DataFrame, panel: Panel) -> pl.DataFrame:
             Message(
                 "entries.mid_period",
                 "The round of {day, yMMMMEEEEd} is in the middle of a period, and hubs count "
-                "horizons from such a "
-                "day in different ways. Give the date that each row forecasts, as target_end_date.",
+                "horizons from such a day in different ways. Give the date that each row "
+                "forecasts, as target_end_date.",
                 day=undated["round"][0],
             )
         )

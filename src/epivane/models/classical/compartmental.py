@@ -15,7 +15,6 @@ from epivane.core.model.contract import State, Tables
 from epivane.core.model.local import Series
 from epivane.core.model.settings import setting
 from epivane.core.panel import Panel
-from epivane.core.periods import Period
 from epivane.core.quantiles import normal_scores
 from epivane.models.classical import regression
 from epivane.models.classical.outbreak_curve import incidence, wave_length
@@ -92,7 +91,7 @@ class Sir(StatisticalModel):
             ]
         )
         misfits = observed - curves[:, count - len(observed) : count]
-        week = min(7, len(observed) - 1) if series.calendar.period is Period.DAY else 1
+        week = min(series.calendar.period.stride, len(observed) - 1)
         ahead = curves[:, count:] + self.anchor * misfits[:, -week:].mean(1, keepdims=True)
         slopes = (ahead[1:] - ahead[0]) / _STEP
         from_parameters = np.einsum("ih,ij,jh->h", slopes, state["covariance"], slopes)

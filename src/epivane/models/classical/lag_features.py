@@ -66,8 +66,7 @@ class Examples:
         else:
             columns["time of year"] = calendar.year_phase(periods)[self.origins]
         for name in known_ahead:
-            past = self.panel.covariates[name]
-            whole = np.hstack([past, self.panel.future_covariates.get(name, past[:, :0])])
+            whole = self.panel.with_future(name)
             places = self.rows // len(self.panel.targets)
             columns[name] = at_periods(carry_forward(whole), places, self.origins + step)
         return columns

@@ -71,7 +71,7 @@ class CovariateModel(StatisticalModel, UsesCovariates):
     def window(self, series: Series, recipe: State) -> Series:
         """The periods to fit: the recent ones whose lagged covariates are known, or else half."""
         count = len(series.values)
-        longest = max((lag for terms in recipe.values() for lag in _lags_in(terms)), default=0)
+        longest = max((lag for terms in recipe.values() for lag in terms["lags"]), default=0)
         lagged = with_lagged_covariates(series, recipe)
         return self.recent(regression.last_periods(lagged, count - min(longest, count // 2)))
 
@@ -86,9 +86,8 @@ class CovariateModel(StatisticalModel, UsesCovariates):
             return [shortest]
         waves = regression.fourier_terms(series.dates, regression.yearly_pairs(series, 2))
         season = regression.as_matrix(waves, len(series.values))
-        return helpful_lags(self.scaled(series.values), season, interpolate(covariate), tried) or [
-            shortest
-        ]
+        helpful = helpful_lags(self.scaled(series.values), season, interpolate(covariate), tried)
+        return helpful or [shortest]
 
 
 def helpful_lags(
@@ -122,12 +121,7 @@ def with_lagged_covariates(series: Series, recipe: State) -> Series:
     periods, columns = np.arange(len(series.values) + series.horizon), {}
     for name, terms in recipe.items():
         values = np.nan_to_num((interpolate(series.covariates[name]) - terms["mean"]) / terms["sd"])
-        for lag in _lags_in(terms):
+        for lag in terms["lags"]:
             heading = name if name.endswith(EVENT) else f"{name} (lag {lag})"
             columns[heading] = values[np.clip(periods - lag, 0, len(values) - 1)]
     return replace(series, covariates=columns)
-
-
-def _lags_in(terms: State) -> list[int]:
-    """A model that the first release saved has one `lag`."""
-    return list(terms["lags"]) if "lags" in terms else [terms["lag"]]

@@ -91,12 +91,10 @@ class Ensemble(Model):
         weights /= np.where(totals > 0, totals, 1)
         logs = sum(w[..., None] * np.log1p(f.grid) for w, f in zip(weights, forecasts, strict=True))
         failures = {
-            row: (
-                Message(
-                    "ensemble.series_failed",
-                    "Every member failed. {reason}",
-                    reason=forecasts[0].failures[row],
-                )
+            row: Message(
+                "ensemble.series_failed",
+                "Every member failed. {reason}",
+                reason=forecasts[0].failures[row],
             )
             for row in np.flatnonzero(totals[:, 0] == 0).tolist()
         }

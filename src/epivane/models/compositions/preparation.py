@@ -77,8 +77,7 @@ def _tests(panel: Panel, horizon: int) -> Floats:
                 "Adjusting for testing needs the tests done. Give their file as `testing`.",
             )
         )
-    past = panel.covariates["tests"]
-    known = np.hstack([past, panel.future_covariates.get("tests", past[:, :0])[:, :horizon]])
+    known = panel.with_future("tests")[:, : panel.n_periods + horizon]
     known = np.where(known > 0, known, np.nan)
     # Tests and their cases are seldom dated alike, so days are averaged over a week.
     if panel.calendar.period is Period.DAY:

@@ -9,14 +9,14 @@ from epivane.core.messages.message import Message
 from epivane.core.model.contract import Fitted, Prediction, State, Tables
 from epivane.core.model.settings import setting
 from epivane.core.panel import Panel
-from epivane.models.neural.remarks import idle_settings
+from epivane.models.neural.idle import idle_settings
 from epivane.models.neural.settings import (
     Activation,
     AttentionSettings,
     CnnLstmSettings,
     ConvolutionalSettings,
     DeepArSettings,
-    Names,
+    InputNames,
     NBeatsSettings,
     NeuralSettings,
     RecurrentSettings,
@@ -172,7 +172,7 @@ class Narnn(NeuralModel):
     name = "narnn"
     architecture = "perceptron:Perceptron"
 
-    inputs: Names = setting(None, "The other targets and covariates to read.")
+    inputs: InputNames = setting(None, "The other targets and covariates to read.")
     calendar: Literal["fourier", "one-hot"] | None = setting(
         None, "The time of year as two harmonics or as the month; for days, the weekday too."
     )

@@ -103,16 +103,15 @@ def _sampled(runner: Runner, windows: Windows, count: int, rng: np.random.Genera
 
 
 def _restored(model: NeuralSettings, values: Floats, reported: Floats) -> Floats:
-    logged = model.scaling == "log"
     if model.difference:
         last = carry_forward(reported)[:, -1, None, None]
-        values = (np.log1p(np.maximum(last, 0)) if logged else last) + values.cumsum(1)
+        values = (np.log1p(np.maximum(last, 0)) if model.is_logged else last) + values.cumsum(1)
     if model.gives_quantiles:
         # A series that has fallen silent has had longer to drift.
         steps, median = np.arange(1, values.shape[1] + 1), values[..., [MEDIAN]]
         widening = np.sqrt(1 + _silence(reported)[:, None] / steps)[..., None]
         values = median + (values - median) * widening
-    return from_log(values) if logged else values
+    return from_log(values) if model.is_logged else values
 
 
 def _silence(reported: Floats) -> Floats:

@@ -12,7 +12,7 @@ Activation = Literal["relu", "tanh", "sigmoid", "gelu"]
 Scaling = Literal["log", "relative", "min-max", "symmetric", "standard"]
 Cell = Literal["lstm", "gru"]
 Stack = Literal["generic", "trend", "season"]
-Names = Literal["all"] | tuple[str, ...] | None
+InputNames = Literal["all"] | tuple[str, ...] | None
 
 POINT_LOSSES = ("mse", "mae")
 RELATIVE_SCALINGS = ("log", "relative")
@@ -35,7 +35,7 @@ class NeuralSettings(ThinTailed):
     )
     difference: bool = setting(False, "Forecast the changes from one period to the next.")
     lags: tuple[int, ...] = setting((), "Lagged copies of the target, as further inputs.", low=1)
-    inputs: Names = setting("all", "The other targets and covariates to read.")
+    inputs: InputNames = setting("all", "The other targets and covariates to read.")
     calendar: Literal["fourier", "one-hot"] | None = setting(
         "fourier", "The time of year as two harmonics or as the month; for days, the weekday too."
     )

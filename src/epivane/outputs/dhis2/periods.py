@@ -18,7 +18,7 @@ _LEADS: dict[Era, int] = {"buddhist": 543, "nepali": 56, "ethiopian": -8, "persi
 def era_of(panel: Panel) -> Era:
     """The calendar from which the reader converted the periods."""
     for note in panel.notes:
-        if isinstance(note.said, Message) and note.said.code in _CONVERTED:
+        if note.said.code in _CONVERTED:
             era: Era = note.said.parameters["era"].parameters["era"]
             return era if era in _LEADS else "gregorian"
     return "gregorian"

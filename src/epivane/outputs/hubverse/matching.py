@@ -107,7 +107,7 @@ def hub_places(task: Task, panel: Panel, kind: int) -> dict[int, str]:
     if "location" not in task.ids and len(panel.locations) == 1:
         return {kind: ""}
     matcher, codes = PlaceMatcher(panel.tree), list(map(str, task.ids.get("location", ())))
-    is_reporting = np.isfinite(panel.cube[:, kind, -_LONGEST_SILENCE:]).sum(1)
+    is_reporting = np.asarray(np.isfinite(panel.cube[:, kind, -_LONGEST_SILENCE:]).any(1))
     places = {at: code for code in codes if (at := matcher.row(code)) is not None}
     if not (found := {at * count + kind: code for at, code in places.items() if is_reporting[at]}):
         raise InputError(
@@ -124,7 +124,7 @@ def hub_places(task: Task, panel: Panel, kind: int) -> dict[int, str]:
 
 def places_left_out(task: Task, panel: Panel, places: Mapping[int, str]) -> Iterator[Message]:
     used, kinds = np.divmod(list(places), len(panel.targets))
-    has_data = np.isfinite(panel.cube[:, kinds[0]]).sum(1)
+    has_data = np.asarray(np.isfinite(panel.cube[:, kinds[0]]).any(1))
     if ours := [
         place.id
         for at, place in enumerate(panel.locations)
@@ -196,15 +196,13 @@ def obstacle(
                 "The hub file has no '{name}': epivane does not know it.",
                 name=name,
             )
-        return (
-            None
-            if season
-            else Message(
+        if not season:
+            return Message(
                 "hub.out_of_season",
                 "The hub file has no '{name}': the data does not end in the hub's season.",
                 name=name,
             )
-        )
+        return None
     if "pmf" not in task.outputs or set(task.outputs["pmf"].output_type_id.values) != set(CHANGES):
         return Message(
             "hub.other_classes",

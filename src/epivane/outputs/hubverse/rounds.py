@@ -54,8 +54,7 @@ def chosen_round(
             Message(
                 "hub.no_round",
                 "The data ends on {last, iso}, and the hub has no round that opens then; its "
-                "rounds run "
-                "from {start, iso} to {end, iso}.",
+                "rounds run from {start, iso} to {end, iso}.",
                 last=last,
                 start=dates[0],
                 end=dates[-1],

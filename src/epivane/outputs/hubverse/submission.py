@@ -145,9 +145,8 @@ def _gaps(
         if task.is_series and task not in given:
             yield Message(
                 "hub.not_in_data",
-                "The hub file has no "
-                "'{name}'{required, select, true {, which the hub lists as required} other {}}: "
-                "the data does not hold it.",
+                "The hub file has no '{name}'{required, select, true {, which the hub lists as "
+                "required} other {}}: the data does not hold it.",
                 name=task.name,
                 required=task.name in task.required.get("target", ()),
             )

@@ -25,16 +25,8 @@ _STABLE_UNDER_COUNT = 10
 _PATHS = 2000
 # Quantiles of the change in log(1 + x) from a week's first report to its last, in CDC's COVID-19
 # admissions of 2024–25.
-_USUAL_REVISIONS = {
-    0.01: -0.51,
-    0.025: -0.26,
-    0.05: -0.02,
-    0.1: 0,
-    0.25: 0.01,
-    0.5: 0.06,
-    0.75: 0.15,
-}
-_USUAL_REVISIONS |= {0.9: 0.32, 0.95: 0.46, 0.975: 0.61, 0.99: 0.87}
+_REVISION_LEVELS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.975, 0.99)
+_USUAL_REVISIONS = (-0.51, -0.26, -0.02, 0, 0.01, 0.06, 0.15, 0.32, 0.46, 0.61, 0.87)
 _REVISED_PERIODS = 4
 
 
@@ -59,8 +51,7 @@ def latest(forecast: Forecast) -> Nowcast:
         return forecast.nowcast
     panel = forecast.panel
     by = series_factors(panel)[:, None, None]
-    levels, changes = zip(*_USUAL_REVISIONS.items(), strict=True)
-    usual = np.interp(normal_scores(), normal_scores(levels), changes)
+    usual = np.interp(normal_scores(), normal_scores(_REVISION_LEVELS), _USUAL_REVISIONS)
     # Late reports raise a count, but may move a rate either way.
     usual = np.where(panel.is_count[:, None, None], usual, (usual - usual[::-1]) / 2)
     reported = np.maximum(panel.values[:, -_REVISED_PERIODS:, None], 0)

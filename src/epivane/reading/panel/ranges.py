@@ -132,8 +132,7 @@ def _days(text: str, option: str, panel: Panel) -> tuple[dt.date, dt.date]:
             Message(
                 "range.unreadable",
                 "{option} cannot be {text, quoted}. Write a date (2022-04-29), a week (2022-W17), "
-                "a "
-                "month (2022-04), a year, or a time back from the end (20w, 90d).",
+                "a month (2022-04), a year, or a time back from the end (20w, 90d).",
                 option=mention(option),
                 text=text,
             )

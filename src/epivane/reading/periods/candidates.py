@@ -18,6 +18,7 @@ Parts = dict[str, str]
 """A column for each of year, month, week and day. `number` is a week or a month, unsaid which."""
 
 _MOSTLY = 0.5
+_DAYS_FOR_A_MONTH = {"1", "15", "28", "29", "30", "31"}
 _LAST_SERIAL = 99_999
 _RECENT = dt.date(1990, 1, 1)
 _dated = WeakKeyDictionary[Table, list[str]]()
@@ -83,14 +84,7 @@ def _has_a_row_a_month(table: Table, found: dict[str, list[str]]) -> bool:
     """Then a `Day` that wanders holds a county's counts."""
     months = [table.labels(found[part][0]).codes for part in ("year", "month") if part in found]
     is_monthly = count_distinct(combined(*months)) >= 0.9 * len(table) > 5
-    return is_monthly and not set(table.sample(found["day"][0])) <= {
-        "1",
-        "15",
-        "28",
-        "29",
-        "30",
-        "31",
-    }
+    return is_monthly and not set(table.sample(found["day"][0])) <= _DAYS_FOR_A_MONTH
 
 
 def unnamed_years(table: Table, columns: list[str]) -> list[str]:

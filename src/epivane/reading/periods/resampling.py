@@ -211,8 +211,8 @@ def _with_measures_of(source: Panel, result: Panel) -> Panel:
         return regridded(values, source.calendar, result.calendar, count, name)
 
     covariates = {}
-    for name, past in source.covariates.items():
-        values = np.hstack([past, source.future_covariates.get(name, past[:, :0])])
+    for name in source.covariates:
+        values = source.with_future(name)
         last = int(first_days(source.calendar, values.shape[1])[-1]) - 1
         covariates[name] = moved(name, values, _periods_until(result.calendar, last))
     if source.population is not None:

@@ -8,9 +8,7 @@ from epivane.core.errors import SettingError, suggestions
 from epivane.core.messages.message import Message
 from epivane.core.places.names import folded
 from epivane.reading.columns.records import Place
-from epivane.reading.formats.table import (
-    Table,
-)
+from epivane.reading.formats.table import Table
 from epivane.reading.log import Log
 from epivane.reading.questions import Question
 from epivane.reading.words import lexicon as lex

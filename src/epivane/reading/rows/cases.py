@@ -17,7 +17,7 @@ from epivane.reading.words.labels import Finding, findings, is_code_word
 
 ALL = "all"
 _MOST_LABELS, _MOST_CODES = 25, 8
-_NOES = lex.vocabulary("0 d f n no non nao false")
+_NOES = lex.NO | {"d"}
 _BESIDE_THE_POINT = lex.OTHER_STATUSES - lex.vocabulary("patient epi outcome")
 _USUAL_CODES = {"classi fin": {"5"}, "estatus caso": {"3"}, "ajuste": {"6", "d"}}
 """Discarded dengue in Brazil, Mexico and Colombia. Other diseases have others, so it is asked."""

@@ -15,9 +15,8 @@ from epivane.reading.words.headings import Role, mentions
 def once_each(table: Table, layout: Layout, log: Log) -> Table:
     column = layout.ids[0]
     ids = table.frame[column]
-    if count_distinct(ids.hash().to_numpy().view(np.int64)) + max(ids.null_count() - 1, 0) == len(
-        ids
-    ):
+    different = count_distinct(ids.hash().to_numpy().view(np.int64))
+    if different + max(ids.null_count() - 1, 0) == len(ids):
         return table
     key = pl.struct(column, *layout.categories)
     is_filled = pl.col(column).cast(pl.String).str.contains("[0-9A-Za-z]{2}|[0-9]").fill_null(False)

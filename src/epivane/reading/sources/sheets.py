@@ -151,9 +151,8 @@ def _question(
         choices["(periods)"] = Message("parts.periods", "Each of those, as a period.")
     asks = Message(
         "parts.which",
-        "{name} has data {kind, select, sheet {on several sheets, or in several blocks} "
-        "other {in several files}}. "
-        "Which is to be read?",
+        "{name} has data {kind, select, sheet {on several sheets, or in several blocks} other {in "
+        "several files}}. Which is to be read?",
         name=name,
         kind=kind,
     )

@@ -44,21 +44,18 @@ _SEXES = {
 }
 _DISCARDED = vocabulary(
     "discarded descartado descartada descartados ecarte rejete loaitru nocase infirme cancelado "
-    "duplicidade revoked voided отменен 已删除卡 notacase noncase noncas nocaso "
-    "ruledout excluded rejected denotified deleted duplicate duplicado cancelled notapproved void "
-    "invalidated "
+    "duplicidade revoked voided отменен 已删除卡 notacase noncase noncas nocaso ruledout excluded "
+    "rejected denotified deleted duplicate duplicado cancelled notapproved void invalidated "
     "verworfen scartato"
 )
 _NEGATIVE = vocabulary(
     "negative notisolated amtinh nogrowth nichtnachgewiesen необнаружено negatief neg negativo "
-    "negativa negatif "
-    "negativ notdetected undetected nodetectado "
-    "naodetectado naodetectavel nonreactive noreactivo naoreagente 陰性 阴性"
+    "negativa negatif negativ notdetected undetected nodetectado naodetectado naodetectavel "
+    "nonreactive noreactivo naoreagente 陰性 阴性"
 )
 _POSITIVE = vocabulary(
     "positive duongtinh pozitif pos positivo positiva positif positiv detected detectado "
-    "detectavel reactive "
-    "reactivo reagente confirmed confirmado confirmada confirme 陽性 阳性"
+    "detectavel reactive reactivo reagente confirmed confirmado confirmada confirme 陽性 阳性"
 )
 _DENIALS = vocabulary("no not non nao nicht sem sin pas aucun tidak")
 _UNDECIDED = vocabulary(
@@ -193,11 +190,8 @@ def is_known_status(label: str) -> bool:
 
 
 def is_code_word(label: str) -> bool:
-    return (label.isascii() and label.isalnum() and len(label) <= 2) or label.lower() in (
-        "yes",
-        "true",
-        "false",
-    )
+    is_short = label.isascii() and label.isalnum() and len(label) <= 2
+    return is_short or label.lower() in ("yes", "true", "false")
 
 
 def is_no_place(label: str) -> bool:

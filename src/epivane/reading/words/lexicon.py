@@ -71,8 +71,7 @@ DERIVED = (
     | vocabulary(
         "cfr ratio letalidad letalidade letalite low lower up upper high ci est estimated min max "
         "mean avg average median moving smoothed rolling 1000 change active previous prior "
-        "expected "
-        "threshold baseline umbral seuil anterior"
+        "expected threshold baseline umbral seuil anterior"
     )
 )
 OVERLAPPING = vocabulary("rolling smoothed moving active previous")
@@ -113,8 +112,7 @@ DISEASE_ENDINGS = ("itis", "osis", "iasis", "virus")
 CATEGORIES = vocabulary(
     "disease diseases illness condition pathogen diagnosis diagnostico diagnostic enfermedad "
     "evento eve doenca agravo maladie pathologie syndrome organism topic icd target variable "
-    "measure "
-    "metric indicator indicador indicateur dataelement dx"
+    "measure metric indicator indicador indicateur dataelement dx"
 )
 VAGUE_CATEGORIES = vocabulary("target variable measure metric indicator condition data")
 OTHER_CONDITIONS = vocabulary(
@@ -138,8 +136,7 @@ LEVELS = (
     ),
     vocabulary(
         "city town township municipality municipio municip mun mn ciudad cidade comuna canton "
-        "ville "
-        "commune subcounty subdistrict ubigeo borough"
+        "ville commune subcounty subdistrict ubigeo borough"
     ),
     vocabulary(
         "neighbourhood neighborhood suburb village parish ward barangay locality localidad "
@@ -191,10 +188,10 @@ PERSONS = ONSET | vocabulary(
 ATTRIBUTES = vocabulary(
     "pregnant pregnancy gestante embarazo vaccinated vaccination vaccine vacuna vacina immunised "
     "hosp hospitalizado icu severity severe imported travel travelled fever cough rash vomiting "
-    "headache "
-    "chills dehydration diabetes smoker nationality religion education employed residency hcw "
-    "worker isolated isolation treatment treated alive survived weight height urban rural setting "
-    "exposure transmission cluster household doses dose symptomatic asymptomatic taken collected"
+    "headache chills dehydration diabetes smoker nationality religion education employed "
+    "residency hcw worker isolated isolation treatment treated alive survived weight height urban "
+    "rural setting exposure transmission cluster household doses dose symptomatic asymptomatic "
+    "taken collected"
 )
 """What forms commonly ask about a case, none of which makes it any less of one."""
 PRIVATE = vocabulary(
@@ -216,6 +213,7 @@ RESULTS = vocabulary(
 )
 VERDICTS = (CLASSIFICATIONS | RESULTS) - vocabulary("lab test")
 YES = vocabulary("true t yes y 1 si sí sim oui")
+NO = vocabulary("false f no n 0 non nao")
 STRUCK = vocabulary(
     "deleted discarded descartado duplicate duplicado void voided removed cancelled excluded"
 )

@@ -6,20 +6,15 @@ scripts have no spaces and others inflect; `_` stands for a space.
 
 TRANSLATIONS = {
     "cases": "wagonjwa przypadkow заболело kasus penderita kes kesi visa fall faelle fallzahl "
-    "casi gevallen vaka przypadki "
-    "zachorowania positivi 病例 病例数 病例數 発生数 報告数 報告 患者数 感染者 陽性者 发病数 确诊 "
-    "確診 確定病例數 "
-    "확진자 환자수 발생수 ผู้ป่วย ป่วย số_ca ca_mắc số_mắc случа заболевш заражен حالات الحالات "
-    "إصابات "
-    "मामले",
+    "casi gevallen vaka przypadki zachorowania positivi 病例 病例数 病例數 発生数 報告数 報告 "
+    "患者数 感染者 陽性者 发病数 确诊 確診 確定病例數 확진자 환자수 발생수 ผู้ป่วย ป่วย số_ca ca_mắc "
+    "số_mắc случа заболевш заражен حالات الحالات إصابات मामले",
     "deaths": "vefat умерло meninggal kematian vifo todesfall todesfalle tote deceduti decessi "
-    "morti overleden "
-    "olum zgony 死亡 死者 사망 เสียชีวิต ตาย tử_vong смерт умерш وفيات الوفيات",
+    "morti overleden olum zgony 死亡 死者 사망 เสียชีวิต ตาย tử_vong смерт умерш وفيات الوفيات",
     "recovered": "sembuh genesen genesene guariti выздоров 治愈",
     "admissions": "hospitalisierung 入院",
     "value": "wert anzahl aantal valore banyaknya nilai idadi sayi sayisi liczba 数量 件数 人数 "
-    "人數 "
-    "จำนวน количество число عدد",
+    "人數 จำนวน количество число عدد",
     "total": "jumlah jumla gesamt insgesamt summe totale totaal toplam razem ogolem semua 合計 "
     "合计 総数 总数 总计 總計 全国 全國 합계 전국 รวม tổng всего итого المجموع الإجمالي",
     "new": "baru neu neue nuovi nieuwe 新規 新增 신규 новы за_день за_сутки",
@@ -34,11 +29,9 @@ TRANSLATIONS = {
     "country": "negara stato 国家 國家 страна الدولة",
     "region": "wilayah daerah regione regio mkoa bolge 地区 地區 地域 지역 регион المنطقة",
     "province": "provinsi propinsi negeri bundesland kanton provincie wojewodztwo 都道府県 県 "
-    "省份 省 "
-    "縣市 县市 시도 จังหวัด tỉnh област محافظة राज्य",
+    "省份 省 縣市 县市 시도 จังหวัด tỉnh област محافظة राज्य",
     "district": "kabupaten kab landkreis kreis bezirk ilce powiat 区县 区 區 縣 县 시군구 อำเภอ "
-    "huyện "
-    "quận район مديرية जिला",
+    "huyện quận район مديرية जिला",
     "city": "kota stadt gemeinde gemeente comune sehir kecamatan 市町村 城市 市 鄉鎮 乡镇 город "
     "مدينة",
     "village": "desa kelurahan kijiji 村里 ตำบล",
@@ -46,8 +39,7 @@ TRANSLATIONS = {
     "residence": "wohnort 居住",
     "infection": "感染",
     "disease": "penyakit krankheit erreger malattia diagnose rozpoznanie ziekte ugonjwa hastalik "
-    "choroba 疾病 病名 病种 "
-    "疾患 감염병 질병 โรค bệnh болезнь заболевание المرض",
+    "choroba 疾病 病名 病种 疾患 감염병 질병 โรค bệnh болезнь заболевание المرض",
     "age": "umur usia alter altersgruppe eta leeftijd umri yas wiek 年齢 年龄 年齡 연령 อายุ tuổi "
     "возраст العمر",
     "sex": "kelamin jk geschlecht sesso geslacht jinsia cinsiyet plec 性別 性别 성별 เพศ giới_tính "

@@ -9,6 +9,7 @@ from epivane.core.messages.message import Message
 from epivane.core.panel import Panel, Target
 from epivane.core.places.names import folded, plain
 from epivane.reading.formats.table import Table
+from epivane.reading.words.lexicon import NO, YES
 from epivane.surveillance.diseases.catalogue import Interval, disease_called, disease_of
 from epivane.surveillance.diseases.target_rule import Stated
 from epivane.surveillance.methods.choice import METHODS, named_method
@@ -16,8 +17,7 @@ from epivane.surveillance.methods.official import first_table
 
 _COLUMNS = ("disease", "threshold", "min_cases", "single_case", "generation_interval")
 _OTHER_NAMES = {"disease": "target", "threshold": "method"}
-_ANSWERS = dict.fromkeys(("yes", "y", "true", "1", "si", "sim", "oui"), True)
-_ANSWERS |= dict.fromkeys(("no", "n", "false", "0", "nao", "non"), False)
+_ANSWERS = dict.fromkeys(YES, True) | dict.fromkeys(NO, False)
 _ALIKE = 0.8
 _LAYOUT = Message(
     "rules.layout",

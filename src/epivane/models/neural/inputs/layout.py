@@ -88,7 +88,7 @@ def chosen_inputs(model: NeuralSettings, panel: Panel) -> list[str]:
 def transformed(model: NeuralSettings, panel: Panel, name: str) -> Floats:
     """A target by (location, period), logged and differenced as the settings ask."""
     values = panel.cube[:, [target.name for target in panel.targets].index(name)]
-    if model.scaling == "log":
+    if model.is_logged:
         # Running totals and residuals come unrepaired, and may dip below zero.
         values = np.log1p(np.maximum(values, 0))
     return np.diff(values, prepend=np.nan) if model.difference else values

@@ -82,9 +82,8 @@ class Source:
             )
 
         def covariate(name: str) -> Floats:
-            past, (centre, width) = panel.covariates[name], layout["scales"][name]
-            whole = np.hstack([past, panel.future_covariates.get(name, past[:, :0])])
-            return without_gaps((whole - centre) / width)
+            centre, width = layout["scales"][name]
+            return without_gaps((panel.with_future(name) - centre) / width)
 
         others = {name: scaled(name) for name in layout["other_targets"]}
         covariates = {name: covariate(name) for name in (*layout["covariates"], *layout["known"])}
@@ -140,7 +139,7 @@ class Source:
         self, rows: Ints, origins: Ints, level: Floats, spread: Floats
     ) -> tuple[Channels, Channels, Channels]:
         static: Channels = []
-        if self.model.context and self.model.scaling == "log":
+        if self.model.context and self.model.is_logged:
             static = [("level", level[:, 0] / 4 - 1), ("volatility", np.log(spread[:, 0]) / 2)]
         return self._past(rows, origins, level, spread), self._known(rows, origins, spread), static
 

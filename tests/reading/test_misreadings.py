@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 import epivane
 from epivane.core.messages.message import Wording
 from epivane.core.repairs import repaired
-from tests.reading.views import series, table
+from tests.reading.views import series, table, targets
 
 
 def test_age_bands_that_contain_one_another(read, refusal):
@@ -119,3 +119,59 @@ def test_a_compressed_file_inside_a_zip_is_read(tmp_path):
     with zipfile.ZipFile(tmp_path / "cases.zip", "w") as archive:
         archive.writestr("cases.csv.gz", gzip.compress(table({"A": [3, 1, 4]}).encode()))
     assert series(epivane.read(tmp_path / "cases.zip")) == {"A": [3, 1, 4]}
+
+
+COUNTS = {
+    "Bo": [31, 12, 44, 20, 9, 27],
+    "Kono": [8, 19, 7, 30, 22, 11],
+    "Pujehun": [5, 9, 14, 6, 8, 3],
+}
+
+
+@pytest.mark.parametrize("label", ["Average", "Alert threshold", "Last year", "Sites reporting"])
+def test_a_statistic_among_places_is_no_place(read, label):
+    assert series(read(table(COUNTS | {label: [15, 13, 22, 19, 13, 14]}))) == COUNTS
+
+
+def test_a_row_of_means_under_the_years_is_passed_over(read):
+    panel = read("Year,Jan,Feb,Mar\n2022,4,1,6\n2023,8,3,2\nMean,6,2,4")
+    assert np.nansum(panel.values) == 24
+
+
+@pytest.mark.parametrize("mark", ["-do-", "〃", "idem"])
+def test_a_ditto_repeats_the_cell_above(read, mark):
+    text = f"date,district,cases\n2024-01-01,Bo,3\n{mark},Kono,5\n2024-01-08,{mark},1\n{mark},Bo,2"
+    assert series(read(text)) == {"Bo": [3, 2], "Kono": [5, 1]}
+
+
+@pytest.mark.parametrize(("code", "answers"), [(-9, {}), (9999, {}), (-1, {"code": "missing"})])
+def test_a_code_for_missing_is_no_count(read, refusal, code, answers):
+    text = table(COUNTS | {"Bo": [31, code, 44, code, code, 27]})
+    assert series(read(text, answers=answers))["Bo"] == [31, None, 44, None, None, 27]
+    assert not answers or "does -1 mean" in refusal(text)
+
+
+def test_corrections_of_several_sizes_stay(read):
+    counts = {"Bo": [31, -9, 44, -9, -2, -9, 27]}
+    assert series(read(table(counts))) == counts
+
+
+def test_a_range_of_small_counts_is_suppressed(read):
+    assert series(read(table({"Bo": [9, "1-4", 12, "1-4", 7, "1-4", 8]})))["Bo"][1::2] == [2, 2, 2]
+
+
+def test_a_total_beside_columns_by_age_is_their_total(read):
+    rows = (
+        f"2024-01-{1 + 7 * n:02},{a},{b},{a + b}"
+        for n, (a, b) in enumerate([(3, 9), (5, 2), (1, 7)])
+    )
+    panel = read("\n".join(["date,cases <5,cases >=5,total cases", *rows]))
+    assert (targets(panel), series(panel)) == (["cases"], {"All": [12, 7, 8]})
+
+
+def test_rows_that_are_forecasts_are_no_reports(read):
+    text = table(
+        {"Bo": ["9,observed", "4,observed", "7,observed", "6,forecast"]},
+        header="district,date,cases,type",
+    )
+    assert series(read(text)) == {"Bo": [9, 4, 7]}

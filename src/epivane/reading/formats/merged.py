@@ -1,4 +1,4 @@
-"""A spreadsheet saves merged cells as one text above empty cells."""
+"""A spreadsheet saves merged cells as one text above empty cells; a clerk writes a ditto."""
 
 import numpy as np
 
@@ -9,7 +9,10 @@ from epivane.reading.log import Log
 from epivane.reading.questions import STRONG, Question
 from epivane.reading.words.headings import Role, mentions, number_role, text_role
 from epivane.reading.words.labels import is_total
-from epivane.reading.words.lexicon import COUNTRIES
+from epivane.reading.words.lexicon import COUNTRIES, vocabulary
+
+_DITTOS = vocabulary("\" '' ,, ” 〃 -do- -Do- do. ditto Ditto idem Idem IDEM sda s.d.a 同上")
+_COLUMNS_SEARCHED = 12
 
 
 def with_names_carried_down(table: Table, log: Log) -> Table:
@@ -19,6 +22,7 @@ def with_names_carried_down(table: Table, log: Log) -> Table:
     names = [
         name for name in names if number_role(name) is Role.PLACE or not table.is_numeric(name)
     ]
+    table = _without_dittos(table, names, log)
     countries = {column for column in names if mentions(column, COUNTRIES)}
     for at, column in enumerate(names):
         if (countries - {column} and roles[column] is Role.PLACE) or not has_gaps(table, column):
@@ -30,6 +34,18 @@ def with_names_carried_down(table: Table, log: Log) -> Table:
         is_block = is_block and not any(_crosses(table, column, other) for other in outer)
         if log.decide(_merged_question(column, is_block)) == "yes":
             table = carried_down(table, column, log)
+    return table
+
+
+def _without_dittos(table: Table, names: list[str], log: Log) -> Table:
+    """Only columns of names are searched in full, since their labels are needed anyway."""
+    for column in table.columns[:_COLUMNS_SEARCHED]:
+        if not _DITTOS.isdisjoint(
+            table.labels(column).texts if column in names else table.sample(column)
+        ):
+            table = carried_down(
+                table, column, log, table.labels(column).rows(_DITTOS.__contains__)
+            )
     return table
 
 
@@ -59,14 +75,14 @@ def is_merged(table: Table, column: str, once: bool = True) -> bool:
     return bool(empty[-1] and empty.mean() >= 0.5 and not (once and _recurs(table, column)))
 
 
-def carried_down(table: Table, column: str, log: Log) -> Table:
+def carried_down(table: Table, column: str, log: Log, gaps: Bools | None = None) -> Table:
     said = Message(
         "merged.carried",
         "Each {column, quoted} was carried down the empty cells below it.",
         column=column,
     )
     log.say("rows", said)
-    above = _rows_above(_empty(table, column))
+    above = _rows_above(_empty(table, column) if gaps is None else gaps)
     return table.with_frame(table.frame.with_columns(table.frame[column].gather(above)))
 
 

@@ -29,7 +29,7 @@ _EMPTY = ("", "-", "–", "—")
 _PLACEHOLDERS = (-99.9, -999.0, -999.9, -9999.0, -99999.0)
 _LARGEST = 1e15
 
-_SUPPRESSED = r"^(<=?|≤) ?([0-9]+)$"
+_SUPPRESSED = r"^(<=?|≤|[01] ?[-–]) ?([0-9]+)$"
 _NOUGHT = r"(?i)^(nil|nihil|zero|zéro|cero|néant|ninguno|nenhum|aucun|no cases?|sin casos)$"
 _BRACKETED = r"^([0-9][0-9., ]*?) ?\(([-+]?[0-9.,% ]+)\)$"
 

@@ -24,7 +24,7 @@ from epivane.reading.periods.times import (
 from epivane.reading.periods.ways import TimeColumns
 from epivane.reading.questions import HINT, STRONG, Question
 from epivane.reading.words.headings import mentions
-from epivane.reading.words.labels import is_total
+from epivane.reading.words.labels import is_statistic, is_total
 from epivane.reading.words.lexicon import TOTALS
 from epivane.reading.words.time_headings import event_of
 from epivane.spec.options.data import DataOptions
@@ -181,7 +181,7 @@ def _are_notes(lost: Table, used: list[str], values: list[str], ends_table: bool
 
 
 def _says_total(text: str) -> bool:
-    return is_total(text) and text.lower() not in ("all", "both")
+    return is_statistic(text) or (is_total(text) and text.lower() not in ("all", "both"))
 
 
 def _one_period(

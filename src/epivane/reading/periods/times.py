@@ -26,6 +26,7 @@ from epivane.reading.periods.time_columns import no_periods
 from epivane.reading.periods.titles import month_of
 from epivane.reading.periods.ways import TimeColumns
 from epivane.reading.words.headings import mentions
+from epivane.reading.words.labels import is_statistic
 from epivane.reading.words.lexicon import SEASONS, START, TOTALS
 from epivane.reading.words.time_words import in_one_language
 from epivane.spec.options.data import DataOptions
@@ -151,10 +152,9 @@ def _without_varied_times(table: Table, column: str) -> Table:
 
 
 def _is_meant(text: str, column: str) -> bool:
-    """Empty cells, totals and a header repeated further down are not faults in the dates."""
-    return not (
-        is_blank(text) or _NO_DATE.fullmatch(text) or mentions(text, TOTALS) or text == column
-    )
+    """Empty cells, totals, means and a header repeated further down are no faults in the dates."""
+    is_summary = mentions(text, TOTALS) or is_statistic(text)
+    return not (is_blank(text) or _NO_DATE.fullmatch(text) or is_summary or text == column)
 
 
 def _times(dating: Dating, spans: list[Span | None]) -> Times:

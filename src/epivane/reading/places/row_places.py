@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -26,7 +27,7 @@ from epivane.reading.rows.cells import is_fractional
 from epivane.reading.rows.privacy import screened
 from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import Role, is_code, mentions, number_role
-from epivane.reading.words.labels import identity, is_total, totalled
+from epivane.reading.words.labels import identity, is_statistic, is_total, totalled
 from epivane.spec.options.data import DataOptions
 
 EVERYWHERE, UNKNOWN = "All", "Unknown"
@@ -65,7 +66,7 @@ def place_rows(
         table = screened(table, columns.used, private, log)
     placed = _with_namesakes_apart(table, columns, every_place(table, columns, log), keys)
     placed = _with_remainders_named(table, levels, placed, keys[0], counts)
-    placed = _without_nameless_subtotals(placed, log)
+    placed = _without_statistics(placed, log)
     depth, is_asked = wanted_depth(table, levels, usual_depths(levels, placed.places), options, log)
     if is_asked and (kept := _rows_reaching(placed, depth)).any() and not kept.all():
         message = Message(
@@ -217,12 +218,17 @@ def _with_remainders_named(
     return Placement(places, placed.codes)
 
 
-def _without_nameless_subtotals(placed: Placement, log: Log) -> Placement:
-    """Rows that are all called `Subtotal` belong to no one place, and add nothing."""
-    is_idle = np.array([folded(place.path[-1]) in _SUBTOTALS for place in placed.places])
+def _without_statistics(placed: Placement, log: Log) -> Placement:
+    """Rows called `Subtotal` or `Average` belong to no one place, and add nothing."""
+    names = [place.path[-1] for place in placed.places]
+    is_idle = np.array([folded(name) in _SUBTOTALS or is_statistic(name) for name in names])
     if not is_idle.any() or is_idle.all():
         return placed
-    log.say("places", Message("total.nameless", "Rows of subtotals were left out."))
+    idle = list(dict.fromkeys(compress(names, is_idle)))
+    log.say(
+        "places",
+        Message("places.statistics", "Left out, as no places: {names, quoted}.", names=idle),
+    )
     return Placement(placed.places, np.where(is_idle[placed.codes], -1, placed.codes))
 
 

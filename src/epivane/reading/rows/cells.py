@@ -6,6 +6,7 @@ from epivane.core.arrays import Bools, Floats, Ints
 from epivane.core.messages.message import Message
 from epivane.reading.columns.measures import Measure
 from epivane.reading.formats.decimals import Holds
+from epivane.reading.formats.missing_codes import without_codes
 from epivane.reading.formats.numbers import Numbers, read_numbers
 from epivane.reading.formats.table import Table
 from epivane.reading.log import Log
@@ -30,6 +31,8 @@ def values_of(
     if measure.kind != "count":
         return numbers.values
     values = _with_estimates(table, measure, numbers, log)
+    if table.is_file:
+        values = without_codes(values, measure.column, log)
     if not numbers.empty.any():
         return values
     if not _are_zeros(table, measure, numbers, is_list, omits_zeros, options, log):

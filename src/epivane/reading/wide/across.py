@@ -12,7 +12,9 @@ from epivane.reading.wide.compound import Heading, factored
 from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import (
     Role,
+    count_kind,
     is_measure,
+    is_plain_count,
     mentions,
     number_role,
     text_role,
@@ -44,6 +46,10 @@ def headings_across(table: Table, times: list[str], dated: set[str]) -> dict[str
         roles[c] is Role.COUNT and not mentions(c, lex.TOTALS) for c in {*measured} - {*headings}
     ):
         headings = {}
+    kinds = {count_kind(measure): measure for _, measure in headings.values()}
+    for column in (c for c in measured if c not in headings and is_plain_count(c)):
+        if mentions(column, lex.TOTALS) and (measure := kinds.get(count_kind(column))):
+            headings[column] = Heading("Total", measure)
     if not headings:
         headings = _bare_headings(table, roles, texts)
     if not headings or any(mentions(column, lex.PERSONS) for column in (*texts, *numbers)):

@@ -24,6 +24,15 @@ _TOTAL_OF = re.compile(
     r"(?:sub[ -]?)?total\b\W*(.*)|(.*?)\W*\b(?:sub[ -]?)?total\W*", re.IGNORECASE
 )
 _TOTAL_STARTS = tuple(word[:3] for word in (*lex.TOTALS, *TRANSLATIONS["total"].split()))
+_STATISTICS = (lex.CUMULATIVE - {"cum"}) | vocabulary(
+    "average avg mean median promedio mediana moyenne mediane threshold umbral seuil limiar "
+    "baseline expected previous completeness timeliness completude promptitude reporting %"
+)
+_BESIDE_STATISTICS = (_STATISTICS | lex.FILLER | lex.FACILITIES | lex.TOTALS).union(
+    vocabulary("facilities sites units alert epidemic action rate years weekly monthly cases"),
+    *lex.TIME_PARTS.values(),
+)
+_STATISTIC = re.compile("|".join([*_STATISTICS, "last", "date"]))
 _AGE_UNITS = re.compile(r"\b(?:aged?s?|de|years?|yrs?|y|anos?|ans?|tahun|jahre|old)\b|[歳岁歲]")
 _MONTHS = re.compile(r"(?:months?|meses|mois|bulan)$")
 _AGE_BAND = re.compile(
@@ -45,6 +54,7 @@ _SEXES = {
 _DISCARDED = vocabulary(
     "discarded descartado descartada descartados ecarte rejete loaitru nocase infirme cancelado "
     "duplicidade revoked voided отменен 已删除卡 notacase noncase noncas nocaso ruledout excluded "
+    "forecast projected predicted "
     "rejected denotified deleted duplicate duplicado cancelled notapproved void invalidated "
     "verworfen scartato"
 )
@@ -58,6 +68,7 @@ _POSITIVE = vocabulary(
     "detectavel reactive reactivo reagente confirmed confirmado confirmada confirme 陽性 阳性"
 )
 _DENIALS = vocabulary("no not non nao nicht sem sin pas aucun tidak")
+_RETURN_VISITS = vocabulary("revisit reattendance followup repeatvisit subsecuente retorno")
 _UNDECIDED = vocabulary(
     "known unknown done tested available applicable recorded stated yet ignorado desconocido "
     "inconnu"
@@ -106,6 +117,15 @@ def is_total(label: str) -> bool:
     return folded(label) in lex.TOTALS or (
         bool(said) and said[0] in lex.TOTALS and set(said[1:]) <= lex.PLACES | {"districts"}
     )
+
+
+@lru_cache(maxsize=4096)
+def is_statistic(label: str) -> bool:
+    """`Average`, `Previous year` and `Facilities reporting` stand among places, but are none."""
+    if not _STATISTIC.search(plain(label)):
+        return False
+    said = {word for word in words(label) if not word.isdigit()}
+    return bool(said & _STATISTICS) and said <= _BESIDE_STATISTICS
 
 
 def is_total_of_groups(label: str) -> bool:
@@ -175,7 +195,7 @@ def is_denial(label: str) -> bool:
     """`No parasites seen` and `Entered in error` are probably no cases; `Not known` may be one."""
     said = words(label)
     is_led = len(said) > 1 and said[0] in _DENIALS and said[1] not in _UNDECIDED
-    return is_led or "error" in said
+    return is_led or "error" in said or folded(label) in _RETURN_VISITS
 
 
 def is_case_status(label: str) -> bool:

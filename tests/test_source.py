@@ -2,12 +2,17 @@
 
 import ast
 import re
+import sys
+import tomllib
 from collections import defaultdict
 from graphlib import TopologicalSorter
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import grimp
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 import epivane
 from epivane.core.messages.syntax import Fork, OptionName, Slot, parse, walk
@@ -18,6 +23,8 @@ TREES = {
     path.relative_to(SOURCE).as_posix(): ast.parse(path.read_text(encoding="utf-8"))
     for path in sorted(SOURCE.rglob("*.py"))
 }
+OF_EXTRAS = {"chronos", "distributed", "torch", "transformers"}
+USED_UNSEEN = {"python-multipart", "vl-convert-python", "xgboost", "xgboost-cpu"}
 OPTIONS = {name for command in GROUPS for name in RunSpec(command).declared} | {"config"}
 
 
@@ -84,3 +91,17 @@ def test_every_message_has_its_parameters_and_names_real_options():
 @pytest.mark.parametrize("name", dir(epivane))
 def test_every_public_name_loads(name):
     assert getattr(epivane, name) is not None
+
+
+def test_the_requirements_are_the_libraries_that_the_source_imports():
+    project = tomllib.loads((SOURCE.parents[1] / "pyproject.toml").read_text("utf-8"))["project"]
+    declared = {canonicalize_name(Requirement(line).name) for line in project["dependencies"]}
+    modules = [alias.name for _, node in nodes(ast.Import) for alias in node.names]
+    modules += [node.module for _, node in nodes(ast.ImportFrom)]
+    foreign = {name.partition(".")[0] for name in modules} - sys.stdlib_module_names
+    homes = packages_distributions()
+    imported = {
+        canonicalize_name(homes.get(name, [name])[0]) for name in foreign - OF_EXTRAS - {"epivane"}
+    }
+    assert imported - declared == set()
+    assert declared - imported <= USED_UNSEEN

@@ -28,13 +28,6 @@ _Arrays = dict[str, NDArray[Any]]
 
 def save(fitted: Fitted, path: Path) -> None:
     """Write one file. If that fails, an earlier file is kept."""
-    if not isinstance(fitted, Fitted):
-        raise EpivaneError(
-            Message(
-                "saved.not_fitted",
-                "Only a fitted model can be saved: use model.fit(panel, horizon).",
-            )
-        )
     content = to_bytes(fitted)
     try:
         with replacing(path) as draft:

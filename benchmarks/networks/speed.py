@@ -11,20 +11,9 @@ import epivane
 from benchmarks import processes
 from benchmarks.tasks import load_tasks
 from epivane.core.arrays import interpolate
+from epivane.studies import textbook
 
 SHARED_SETTINGS = {"window": 15, "units": 32, "batch": 64, "learning_rate": 0.001, "restarts": 10}
-TEXTBOOK = {
-    "scaling": "min-max",
-    "loss": "mse",
-    "context": False,
-    "calendar": None,
-    "dense": (),
-    "dropout": 0,
-    "clip": None,
-    "batches": None,
-    "patience": None,
-    "final_epochs": 0,
-}
 _HELD_OUT = 0.2
 
 
@@ -59,8 +48,9 @@ def epivane_curves(job: dict) -> tuple[list, float]:
     """Validation losses by (restart, epoch), and the CPU seconds after the imports."""
     import epivane.models.neural.learn
 
-    settings = {name: job[name] for name in (*SHARED_SETTINGS, "epochs")}
-    model = epivane.model("lstm", validation=_HELD_OUT, **TEXTBOOK, **settings)
+    own = {name: job[name] for name in (*SHARED_SETTINGS, "epochs")}
+    settings = textbook.NETWORK | own | {"pooled": True}
+    model = epivane.model("lstm", validation=_HELD_OUT, patience=None, **settings)
     started = time.process_time()
     (network,) = model.learn(pickle.loads(job["panel"]), 1, 0)["networks"]
     return [run["validation"] for run in network["runs"]], time.process_time() - started

@@ -49,7 +49,7 @@ def forecast(
         result = epivane.forecast("cases.csv", horizon=4)
         result.quantiles([0.025, 0.5, 0.975])
     """
-    chosen = [model] if isinstance(model, Mapping) else model
+    chosen = _alone(model)
     result: Result = _run("forecast", data, config, jobs, options, horizon=horizon, models=chosen)
     if _is_adjusted(made_by := result.fitted.model):
         for remark in made_by.idle_settings(result.panel, result.horizon):
@@ -134,9 +134,14 @@ def tune(
     """
     if space is not None:
         options["search"] = as_search(space)
-    chosen = [model] if isinstance(model, Mapping) else model
+    chosen = _alone(model)
     result: Tuning = _run("tune", data, config, jobs, options, horizon=horizon, models=chosen)
     return result
+
+
+def _alone(model: ModelLike | Fitted | None) -> object:
+    """Here a mapping is one model's settings, but as `models` it would be labels."""
+    return [model] if isinstance(model, Mapping) else model
 
 
 def _is_adjusted(model: Model) -> bool:

@@ -9,6 +9,7 @@ import polars as pl
 
 from epivane.core.errors import InputError, SettingError, suggestions
 from epivane.core.messages.message import Message
+from epivane.core.places.names import split_names
 from epivane.core.work.workers import Jobs
 from epivane.studies.findings import Findings
 from epivane.studies.papers.paper import Paper
@@ -102,10 +103,8 @@ def run_study(
 def _narrowed(
     kind: str, asked: str | None, valid: Sequence[str], always: Sequence[str] = ()
 ) -> list[str]:
-    wanted = {
-        name.strip().casefold(): name.strip() for name in (asked or "").split(",") if name.strip()
-    }
     known = {name.casefold() for name in (*valid, *always)}
+    wanted = {name.casefold(): name for name in split_names(asked, lambda _: False)}
     for key, name in wanted.items():
         if key not in known:
             raise SettingError(

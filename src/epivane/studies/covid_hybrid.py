@@ -2,7 +2,8 @@
 
 import epivane
 from epivane.core.model.contract import Model
-from epivane.studies.rerun import TEXTBOOK_NETWORK, TEXTBOOK_STATISTICS, Rerun, Study, jhu
+from epivane.studies import textbook
+from epivane.studies.rerun import Rerun, Study, jhu
 from epivane.studies.results import Results
 
 MODELS = ("prophet", "holt-winters", "lstm", "arima", "arima-narnn")
@@ -24,10 +25,8 @@ BUDGET = "Each network is trained once; a full run averages ten trainings."
 
 
 def models(rerun: Rerun) -> dict[str, Model]:
-    arima = epivane.model(
-        "arima", **TEXTBOOK_STATISTICS, season=False, test="adf", criterion="aic", estimation="ml"
-    )
-    network = TEXTBOOK_NETWORK | {
+    arima = epivane.model("arima", **textbook.SEARCHED_ARIMA)
+    network = textbook.NETWORK | {
         "epochs": 200,
         "validation": 0,
         "recursive": True,
@@ -35,9 +34,9 @@ def models(rerun: Rerun) -> dict[str, Model]:
     }
     narnn = epivane.model("narnn", **network | {"window": 7, "units": 10, "scaling": "standard"})
     return {
-        "prophet": epivane.model("prophet", **TEXTBOOK_STATISTICS, anchor=False),
+        "prophet": epivane.model("prophet", **textbook.PROPHET),
         "holt-winters": epivane.model(
-            "holt-winters", **TEXTBOOK_STATISTICS, trend="linear", weighting="equal"
+            "holt-winters", **textbook.STATISTICS, trend="linear", weighting="equal"
         ),
         "lstm": epivane.model("lstm", **network, window=10),
         "arima": arima,

@@ -7,7 +7,8 @@ import polars as pl
 
 import epivane
 from epivane.core.model.contract import Model
-from epivane.studies.rerun import TEXTBOOK_NETWORK, Rerun, Study
+from epivane.studies import textbook
+from epivane.studies.rerun import Rerun, Study
 from epivane.studies.results import Results
 
 CODES = {"India": "TT", "Maharashtra": "MH", "Kerala": "KL", "Karnataka": "KA", "Tamil Nadu": "TN"}
@@ -41,7 +42,7 @@ BUDGET = "Each network is trained once; a full run keeps the best of 10, as the 
 
 
 def networks(rerun: Rerun) -> dict[str, Model]:
-    shared = TEXTBOOK_NETWORK | {"window": 15, "recursive": True, "dropout": 0.2, "l1": 1e-5}
+    shared = textbook.NETWORK | {"window": 15, "recursive": True, "dropout": 0.2, "l1": 1e-5}
     shared |= {"optimizer": "adamax", "batch": 64, "validation": 0.04, "keep": "best"}
     shared |= {"epochs": 1000, "patience": 250, "restarts": rerun.budget(1, 10)}
     return {name: epivane.model(name, **shared | layers) for name, layers in LAYERS.items()}

@@ -7,7 +7,8 @@ import polars as pl
 import epivane
 from epivane.core.model.contract import Model
 from epivane.core.panel import Panel
-from epivane.studies.rerun import TEXTBOOK_NETWORK, TEXTBOOK_STATISTICS, Rerun, Study
+from epivane.studies import textbook
+from epivane.studies.rerun import Rerun, Study
 from epivane.studies.results import Results
 
 # The diseases take the place of locations, so each is modelled alone with its own deaths.
@@ -23,6 +24,7 @@ MODELS = (
 FAR_MODELS = ("sir", "arima", "lstm", "seq2seq")
 TOTALS, WEEKLY, FAR = "totals, 1 week ahead", "weekly, 1 week ahead", "totals, 120 weeks ahead"
 FAR_SUMMED = "summed weeks, 120 weeks ahead"
+_TRAINING_SHARE = 0.8
 DEPARTURES = (
     "The paper's own series is not public. This one sums the same agency's outbreak reports from "
     "two archives, joined at week 13 of 2022. It has 711 weeks, where the paper reports 520, so "
@@ -40,8 +42,7 @@ DEPARTURES = (
     "'GluonTS' is taken to be DeepAR. The regressions use a trend, a season and 4 lags.",
     "SIR cannot be fitted to totals. Like flat and auto, it forecasts weekly counts, which are "
     "added to the last known total, and that is a great advantage. So on totals the claims rank "
-    "only "
-    "the other nine, and SIR is judged where every model gets weekly counts.",
+    "only the other nine, and SIR is judged where every model gets weekly counts.",
 )
 
 
@@ -61,14 +62,14 @@ def weekly_reports(rerun: Rerun) -> Panel:
 
 def models() -> dict[str, Model]:
     training = {"epochs": 100, "patience": 10, "validation": 0.2, "inputs": "all", "window": 12}
-    network = TEXTBOOK_NETWORK | training
+    network = textbook.NETWORK | training
     fixed = ("scaling", "loss")
     settings: dict[str, dict[str, Any]] = {
-        **dict.fromkeys(("linear", "bayesian-linear"), TEXTBOOK_STATISTICS),
+        **dict.fromkeys(("linear", "bayesian-linear"), textbook.STATISTICS),
         "xgboost": {"transform": "none"},
         "sir": {"history": 0, "anchor": False},
-        "arima": TEXTBOOK_STATISTICS | {"order": (1, 1, 1), "season": False, "estimation": "ml"},
-        "prophet": TEXTBOOK_STATISTICS | {"anchor": False},
+        "arima": textbook.ARIMA | {"order": (1, 1, 1)},
+        "prophet": textbook.PROPHET,
         "nbeats": network | {"units": 32},
         "deepar": {name: value for name, value in network.items() if name not in fixed},
         **dict.fromkeys(("lstm", "seq2seq"), network),
@@ -78,7 +79,11 @@ def models() -> dict[str, Model]:
 
 def run(rerun: Rerun) -> Results:
     panel, chosen = weekly_reports(rerun), models()
-    walk: dict[str, Any] = {"protocol": "walk-forward", "ratio": 0.8, "fit_once": MODELS}
+    walk: dict[str, Any] = {
+        "protocol": "walk-forward",
+        "ratio": _TRAINING_SHARE,
+        "fit_once": MODELS,
+    }
     totals: dict[str, Any] = {"scale": "cumulative", "fit_totals": True}
     far = {name: chosen[name] for name in FAR_MODELS}
     far |= {name: epivane.model(far[name], recursive=True) for name in ("lstm", "seq2seq")}
@@ -88,7 +93,7 @@ def run(rerun: Rerun) -> Results:
         (FAR, rerun.compare(panel, far, ratio=120, **totals).predictions),
         (FAR_SUMMED, rerun.compare(panel, far, ratio=120, scale="cumulative").predictions),
     ]
-    training = panel.until(int(0.8 * panel.n_periods) - 1).as_totals()
+    training = panel.until(int(_TRAINING_SHARE * panel.n_periods) - 1).as_totals()
     explanations = rerun.explain({"seq2seq": chosen["seq2seq"]}, training)
     return Results(tests, {"series": panel.to_frame()}, explanations)
 

@@ -7,7 +7,8 @@ import polars as pl
 import epivane
 from epivane.core.model.contract import Model, Tables
 from epivane.core.panel import Panel
-from epivane.studies.rerun import TEXTBOOK_NETWORK, Rerun, Study
+from epivane.studies import textbook
+from epivane.studies.rerun import Rerun, Study
 from epivane.studies.results import Results
 
 BARANGAYS = ("General Paulino Santos", "Morales", "Santa Cruz", "Sto. Niño", "Zone II")
@@ -15,6 +16,7 @@ CITIES = {"San Juan": "sj", "Iquitos": "iq"}
 STACKED, ATTENTION, TUNED = MODELS = ("stacked-lstm", "attention-lstm", "tuned-attention-lstm")
 MONTHS = (1, 3, 6, 12)
 SEARCHES = {1: (20, 15), 3: (20, 15), 6: (10, 5), 12: (10, 5)}
+_TRAINING_SHARE = 0.8
 DEPARTURES = (
     "The paper's data is not public. Koronadal here is another, unverified file: five barangays, "
     "2020 to 2025, with rainfall, temperature and humidity but no NDVI or land surface "
@@ -64,7 +66,7 @@ def networks(
 ) -> tuple[dict[str, Model], pl.DataFrame | None]:
     """The three networks, and the trials of the search."""
     units, embedding = rerun.budget(([32, 64], [16, 32]), ((128, 512), (64, 256)))
-    shared = TEXTBOOK_NETWORK | {"pooled": True, "inputs": "all", "lags": MONTHS, "recursive": True}
+    shared = textbook.NETWORK | {"pooled": True, "inputs": "all", "lags": MONTHS, "recursive": True}
     shared |= {
         "window": look_back,
         "units": units[0],
@@ -93,11 +95,17 @@ def networks(
 def run(rerun: Rerun) -> Results:
     tests, searches, explanations = [], [], dict[str, Tables]()
     for name, panel, look_backs in data_sets(rerun):
-        training = panel.until(int(0.8 * panel.n_periods) - 1)
+        training = panel.until(int(_TRAINING_SHARE * panel.n_periods) - 1)
         for look_back in look_backs:
             models, trials = networks(rerun, training, look_back)
             made = rerun.compare(
-                panel, models, MONTHS[-1], protocol="rolling", ratio=0.8, step=1, fit_once=MODELS
+                panel,
+                models,
+                MONTHS[-1],
+                protocol="rolling",
+                ratio=_TRAINING_SHARE,
+                step=1,
+                fit_once=MODELS,
             )
             # The paper scores all its places together.
             pooled = made.predictions.with_columns(place="location", location=pl.lit(name))

@@ -8,7 +8,8 @@ import polars as pl
 import epivane
 from epivane.api.comparing import Comparison
 from epivane.core.panel import Panel
-from epivane.studies.rerun import TEXTBOOK_NETWORK, TEXTBOOK_STATISTICS, Rerun, Study, jhu
+from epivane.studies import textbook
+from epivane.studies.rerun import Rerun, Study, jhu
 from epivane.studies.results import Results
 
 COUNTRIES = ("New Zealand", "Australia", "China", "Germany", "Japan", "US")
@@ -68,9 +69,7 @@ def as_in_program(country: Panel) -> Panel:
 
 
 def back_test(rerun: Rerun, window: Panel) -> tuple[Comparison, tuple[int, ...] | None]:
-    arima = epivane.model(
-        "arima", **TEXTBOOK_STATISTICS, season=False, test="adf", criterion="aic", estimation="ml"
-    )
+    arima = epivane.model("arima", **textbook.SEARCHED_ARIMA)
     order = None
     if "diagnostics" in (chosen := rerun.explain({"arima": arima}, window).get("arima", {})):
         found = dict(chosen["diagnostics"].select("statistic", "value").rows())
@@ -85,8 +84,8 @@ def back_test(rerun: Rerun, window: Panel) -> tuple[Comparison, tuple[int, ...] 
     lstm |= {"scaling": "symmetric", "epochs": 300, "validation": 0}
     models = {
         "arima": epivane.model(arima, order=order),
-        "prophet": epivane.model("prophet", **TEXTBOOK_STATISTICS, anchor=False),
-        "lstm": epivane.model("lstm", **TEXTBOOK_NETWORK | lstm),
+        "prophet": epivane.model("prophet", **textbook.PROPHET),
+        "lstm": epivane.model("lstm", **textbook.NETWORK | lstm),
     }
     ratio = 0.75 if window.n_periods <= WINDOWS["10 weeks"] else "4w"
     design: dict[str, Any] = {"protocol": "walk-forward", "refit_every": 1, "fit_once": ["lstm"]}

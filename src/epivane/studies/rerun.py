@@ -22,27 +22,6 @@ from epivane.studies.results import YARDSTICKS, Results
 
 T = TypeVar("T")
 
-TEXTBOOK_NETWORK: dict[str, Any] = {
-    "pooled": False,
-    "context": False,
-    "calendar": None,
-    "inputs": None,
-    "dense": (),
-    "dropout": 0,
-    "loss": "mse",
-    "scaling": "min-max",
-    "learning_rate": 0.001,
-    "clip": None,
-    "batch": 32,
-    "batches": None,
-    "final_epochs": 0,
-    "update_epochs": None,
-}
-"""A network as Keras builds one by default, without what epivane adds for forecasting."""
-
-TEXTBOOK_STATISTICS: dict[str, Any] = {"transform": "none", "history": 0}
-"""A statistical model of all the values as they are, not of the logs of the recent ones."""
-
 
 @dataclass(frozen=True, kw_only=True)
 class Rerun:

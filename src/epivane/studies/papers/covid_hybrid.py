@@ -58,8 +58,7 @@ def claims(results: Results) -> list[Claim]:
             "The hybrid's RMSE is about 35% below ARIMA's.",
             held(*(india >= PAPERS_GAIN - 0.05)),
             f"In India's three tests it is {', '.join(map(figures.against, india))}. The median "
-            "over all "
-            f"{len(every)} tests is {figures.against(float(np.median(every)))}.",
+            f"over all {len(every)} tests is {figures.against(float(np.median(every)))}.",
         ),
         Claim(
             "The hybrid is the best of the five on India's totals.",

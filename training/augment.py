@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from epivane.core.arrays import Floats, at_periods, interpolate, mean_observed
 from epivane.core.periods import Calendar, Period
-from epivane.models.pretrained.windows import OWN, Windows
+from epivane.models.pretrained.windows import Windows
 from training.corpus import Epidemic
 from training.reporting import delay, drift, log_uniform, report
 
@@ -148,10 +148,11 @@ def as_days(rng: Generator, epidemic: Epidemic) -> Epidemic:
 
 def impair(rng: Generator, windows: Windows) -> Windows:
     """Histories cut short, and last values that are missing, incomplete or in doubt."""
-    rows, _, length = windows.channels.shape
-    channels, doubt = windows.channels, windows.doubt.copy()
+    length, rows = windows.own.shape
+    channels = np.stack(np.broadcast_arrays(windows.own, windows.total, windows.mean))
+    ago = np.arange(length)[::-1, None]
     kept = np.where(rng.random(rows) < 0.25, log_uniform(rng, 4, 260, (rows,)), length)
-    np.copyto(channels, np.nan, where=np.arange(length) < length - kept[:, None, None])
+    np.copyto(channels, np.nan, where=ago + 1 > kept)
     fate = rng.random(rows)
     size = log_uniform(rng, 0.015, 0.25, (rows,))
     shared, own = rng.laplace(0, 0.6, (2, rows)) * size
@@ -162,19 +163,19 @@ def impair(rng: Generator, windows: Windows) -> Windows:
     own = np.where(incomplete, -np.abs(own), own * corrected * 1.4)
     # An export in the middle of a period has only a part of it.
     cut_short = np.log(rng.uniform(0.1, 0.75, rows)) * (fate < 0.02)
-    _misreport(rng, channels[..., -1], cut_short, 1e-6 * cut_short, windows.is_rate)
+    _misreport(rng, channels[:, -1], cut_short, 1e-6 * cut_short, windows.is_rate)
     for back, share in ((1, 1.0), (2, 0.3)):
-        _misreport(rng, channels[..., -back], share * shared, share * own, windows.is_rate)
-    doubt[corrected] = size[corrected, None] * np.array([1, 0.35, 0.15, 0.04, 0.9])
-    silent = np.where(fate > 0.97, rng.geometric(0.5, rows), 0)
-    np.copyto(channels[:, OWN], np.nan, where=np.arange(length) >= length - silent[:, None])
-    laws = windows.laws * (kept > 40)[:, None, None, None]
-    laws[..., -2] = np.where(laws[..., -2] > 0, laws[..., -2], 0.1**0.5)
-    return replace(windows, channels=channels, doubt=doubt, laws=laws)
+        _misreport(rng, channels[:, -back], share * shared, share * own, windows.is_rate)
+    doubt = np.where(corrected, np.outer([1, 0.35, 0.15, 0.04, 0.9], size), windows.doubt)
+    np.copyto(channels[0], np.nan, where=ago < rng.geometric(0.5, rows) * (fate > 0.97))
+    laws = windows.laws * (kept > 40)
+    laws[:, :, -2] = np.where(laws[:, :, -2] > 0, laws[:, :, -2], 0.1**0.5)
+    own, total, mean = channels
+    return replace(windows, own=own, total=total, mean=mean, doubt=doubt, laws=laws)
 
 
 def _misreport(rng: Generator, latest: Floats, shared: Floats, own: Floats, is_rate: bool) -> None:
-    counts = np.expm1(latest[:, OWN]) * np.exp(shared + own)
+    counts = np.expm1(latest[0]) * np.exp(shared + own)
     rounded = counts if is_rate else np.floor(counts + rng.random(len(counts)))
-    latest[:, OWN] = np.where(own != 0, np.log1p(rounded), latest[:, OWN])
-    latest[:, 1:] += shared[:, None]
+    latest[0] = np.where(own != 0, np.log1p(rounded), latest[0])
+    latest[1:] += shared

@@ -78,16 +78,18 @@ def draw(rng: Generator, epidemic: Epidemic, count: int, is_training: bool) -> l
     counts, _ = as_counts(epidemic.values, epidemic.is_rate)
     if epidemic.is_rate and is_training:
         counts = counts * log_uniform(rng, 0.4, 2.5)
-    history = History.of(counts, epidemic.calendar, epidemic.is_rate)
-    chances = origin_chances(history.own)
+    logs = np.log1p(counts, dtype=np.float32)
+    chances = origin_chances(logs)
     if not chances.any():
         return []
     count = min(count, int(np.count_nonzero(chances)))
     cells = rng.choice(chances.size, count, p=chances.ravel() / chances.sum())
     rows, origins = np.divmod(cells, chances.shape[1])
-    windows = history.windows(rows, origins)
+    windows = History.of(counts, epidemic.calendar, origins, epidemic.is_rate).windows(
+        rows, origins
+    )
     windows = augment.impair(rng, windows) if is_training else windows
-    return [examples_of(rng, windows, history.own[rows], origins, 0.1 * is_training)]
+    return [examples_of(rng, windows, logs[rows], origins, 0.1 * is_training)]
 
 
 def examples_of(

@@ -144,7 +144,7 @@ def _to_forecast(rng: Generator, moment: _Moment, networks: Sequence[Weights]) -
     grid = grid if triangle.is_rate else np.rint(grid)
     counts = moment.final[:, :end].copy()
     counts[:, ::-1][:, : grid.shape[1]] = grid[..., MEDIAN]
-    history = History.of(counts, moment.reports.calendar, triangle.is_rate)
     rows, origins = np.arange(len(counts)), np.full(len(counts), moment.origin)
+    history = History.of(counts, moment.reports.calendar, origins, triangle.is_rate)
     windows = replace(history.windows(rows, origins), doubt=doubt_figures(doubt_of(np.log1p(grid))))
     return examples_of(rng, windows, np.log1p(moment.final), origins, 0.05)

@@ -25,7 +25,8 @@ def forecast(values, horizon=4, **panel):
 
 
 def inputs_at(panel, origin):
-    windows = History.of(panel.values, panel.calendar).windows(np.arange(3), np.full(3, origin))
+    origins = np.full(3, origin)
+    windows = History.of(panel.values, panel.calendar, origins).windows(np.arange(3), origins)
     return features(windows, np.tile([1, 4, 30, 60], (3, 1)))
 
 

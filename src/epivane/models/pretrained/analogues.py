@@ -2,126 +2,126 @@
 
 import numpy as np
 
-from epivane.core.arrays import Floats, Ints, mean_observed, median_observed
+from epivane.core.arrays import Floats, Ints, or_else
 from epivane.core.periods import Period
-from epivane.models.pretrained.windows import MEAN, OWN
+from epivane.models.pretrained.channel import Channel, mean, median
+from epivane.models.pretrained.windows import at
 
-_SEASONS = 10
+_SEASONS = np.arange(10)
 _STRETCH = np.array([-8, -6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 6, 8, 10, 13])
-_NOW = int(np.flatnonzero(_STRETCH == 0)[0])
+_SO_FAR = slice(np.count_nonzero(_STRETCH <= 0))
 _NEAREST = 10
+_PERIOD_BITS = 0x3FF
 
 
-def seasons_so_far(raw: Floats, smooth: Floats, period: Period) -> tuple[list[Floats], Floats]:
+def seasons_so_far(own: Channel, panel: Channel, period: Period) -> tuple[list[Floats], Floats]:
     """How earlier seasons ran around this phase, and how like the present each was.
 
-    The likeness is by (row, season), and is highest for recent seasons that ran as this one has.
+    The likeness is by (season, row), and is highest for recent seasons that ran as this one has.
     """
-    now = raw.shape[-1] - 1
-    phases = now - np.round(np.arange(1, _SEASONS + 1) * period.cycle).astype(int)
-    positions = phases + _STRETCH[:, None]
-    levels = smooth[:, ::MEAN, phases]
-    values = np.where(positions <= now, raw[:, ::MEAN, np.minimum(positions, now)], np.nan)
-    stretches = values - levels[:, :, None]
-    present = raw[:, ::MEAN, now + _STRETCH[: _NOW + 1], None]
-    unlike = mean_observed(np.abs(stretches[:, :, : _NOW + 1] - present), axis=(1, 2))
-    unlike += 0.2 * np.abs(levels[:, OWN])
-    likeness = np.nan_to_num(np.exp(-2 * unlike / (mean_observed(unlike)[:, None] + 0.02)))
-    likeness *= 0.9 ** np.arange(_SEASONS, dtype=np.float32)
-    typical = mean_observed(stretches)
+    now, channels = len(own.raw) - 1, (own, panel)
+    phases = now - np.round((_SEASONS + 1) * period.cycle).astype(int)[:, None]
+    levels = [at(each.smooth, phases) for each in channels]
+    stretches = [
+        at(each.raw, phases[:, None] + _STRETCH[:, None]) - level[:, None]
+        for each, level in zip(channels, levels, strict=True)
+    ]
+    typical = [mean(each) for each in stretches]
+    present = [each.raw[now + _STRETCH[_SO_FAR]] for each in channels]
+    gaps = [np.abs(then[:, _SO_FAR] - x) for then, x in zip(stretches, present, strict=True)]
+    unlike = mean(np.hstack(np.broadcast_arrays(*gaps)).swapaxes(0, 1)) + 0.2 * np.abs(levels[0])
+    likeness = or_else(np.exp(-2 * unlike / (mean(unlike) + 0.02)))
+    likeness *= 0.9 ** _SEASONS[:, None].astype(np.float32)
     summaries = [
-        stretches[..., 0],
-        stretches[:, OWN, :, 1],
-        typical,
-        mean_observed(np.abs(stretches[:, OWN] - typical[:, OWN, :, None])),
-        levels[..., :3] / 2,
-        median_observed(levels) / 2,
-        np.isnan(levels[:, OWN]).astype(np.float32),
-        unlike[:, :3],
-        mean_observed(np.abs(typical[..., : _NOW + 1] - present[..., 0])),
+        *(each[0] for each in stretches),
+        stretches[0][1],
+        *typical,
+        mean(np.abs(stretches[0] - typical[0])),
+        *(each[:3] / 2 for each in levels),
+        *(median(each) / 2 for each in levels),
+        np.isnan(levels[0]),
+        unlike[:3],
+        *(mean(np.abs(usual[_SO_FAR] - x)) for usual, x in zip(typical, present, strict=True)),
     ]
     return summaries, likeness
 
 
 def seasons_ahead(
-    raw: Floats, smooth: Floats, level: Floats, likeness: Floats, horizons: Ints, period: Period
+    own: Channel, panel: Channel, likeness: Floats, horizons: Ints, period: Period
 ) -> list[Floats]:
     """For each horizon, the same phase of earlier seasons, and the change that led to it."""
-    now = raw.shape[-1] - 1
-    nearest = np.ceil((horizons - 0.5) / period.cycle)[..., None]
-    origins = now - np.round((nearest + np.arange(_SEASONS)) * period.cycle).astype(int)
-    targets = origins + horizons[..., None]
+    now = len(own.raw) - 1
+    back = np.ceil((horizons - 0.5) / period.cycle) + _SEASONS[:, None, None]
+    origins = now - np.round(back * period.cycle).astype(int)
+    targets = origins + horizons
+    # How far a trailing mean must be moved for a period to lie within it.
+    centre = 3 if period is Period.DAY else 1
     found = []
-    for channel in (OWN, MEAN):
-        values = _at(raw[:, channel], targets)
-        around = _at(smooth[:, channel], np.minimum(targets + _centre(period), now))
-        changes = values - _at(smooth[:, channel], origins)
+    for channel in (own, panel):
+        values = at(channel.raw, targets)
+        around = at(channel.smooth, np.minimum(targets + centre, now))
+        changes = values - at(channel.smooth, origins)
         # The weekday effect, for days; otherwise how far the period stood out from its neighbours.
-        effects = values - around
-        typical = mean_observed(changes)
+        effects = (values - around)[:5]
+        typical, effect = mean(changes), median(effects)
         found += [
-            changes[..., :2],
+            changes[:2],
             typical,
-            _weighted(changes, likeness[:, None]),
-            values[..., 0] / 2,
-            mean_observed(values[..., :3]) / 2,
-            median_observed(values) / 2,
-            effects[..., :2],
-            median_observed(effects[..., :5]),
+            mean(changes, likeness[:, None]),
+            values[0] / 2,
+            mean(values[:3]) / 2,
+            median(values) / 2,
+            effects[:2],
+            effect,
         ]
-        if channel == OWN:
-            zeros = np.where(np.isnan(values), np.nan, values + level[:, None, None] < 1e-3)
+        if channel is own:
+            zeros = are_zero(values[:4], own.level)
             found += [
-                median_observed(changes),
-                mean_observed(np.abs(changes - typical[..., None])),
-                mean_observed(np.abs(effects[..., :5] - found[-1][..., None])),
-                values[..., 1] / 2,
-                np.fmax.reduce(values, axis=-1) / 2,
-                np.fmin.reduce(values, axis=-1) / 2,
-                mean_observed(around) / 2,
-                zeros[..., 0],
-                mean_observed(zeros[..., :4]),
-                np.isnan(changes[..., 0]).astype(np.float32),
+                median(changes),
+                mean(np.abs(changes - typical)),
+                mean(np.abs(effects - effect)),
+                values[1] / 2,
+                np.fmax.reduce(values) / 2,
+                np.fmin.reduce(values) / 2,
+                mean(around) / 2,
+                zeros[0],
+                mean(zeros),
+                np.isnan(changes[0]),
             ]
     return found
 
 
-def analogues(own: Floats, smooth: Floats, horizons: Ints, period: Period) -> list[Floats]:
+def analogues(own: Channel, horizons: Ints, period: Period) -> list[Floats]:
     """What followed the past moments that had the present level and run-up, whatever the season."""
-    stride = 4 if period is Period.DAY else 1
+    smooth, stride = own.smooth, 4 if period is Period.DAY else 1
     lags, skipped = np.array([1, 2, 4, 7, 11]) * stride, 6 * stride
-    first, end = int(lags[-1]), smooth.shape[1] - skipped
-    then = smooth[:, first:end]
-    distance = 0.5 * then**2
+    first, end = int(lags[-1]), len(smooth) - skipped
+    then = smooth[first:end]
+    distance, gap = 0.5 * then**2, np.empty_like(then)
     for lag in lags:
-        distance += (smooth[:, first - lag : end - lag] - then - smooth[:, -1 - lag, None]) ** 2
-    distance[np.isnan(distance)] = np.inf
-    nearest = np.argpartition(distance, _NEAREST)[:, :_NEAREST]
-    distance = np.take_along_axis(distance, nearest, 1)
-    moments = np.where(np.isfinite(distance), nearest + first, -(10**6))[:, None]
-    changes = _at(own, moments + horizons[..., None]) - _at(smooth, moments)
-    typical = _weighted(changes, 1 / (distance[:, None] + 0.05))
-    closeness = np.exp(-distance.mean(1, keepdims=True) / 2)
-    return [
-        typical,
-        mean_observed(np.abs(changes - typical[..., None])),
-        np.broadcast_to(closeness, horizons.shape),
-    ]
+        np.subtract(smooth[first - lag : end - lag], then, out=gap)
+        gap -= smooth[-1 - lag]
+        distance += np.square(gap, out=gap)
+    distance, back = _nearest(np.fmin(distance, np.inf, out=distance)[::-1])
+    moments = np.where(np.isfinite(distance), end - 1 - back, -(10**6))[:, None]
+    changes = at(own.raw, moments + horizons) - at(smooth, moments)
+    typical = mean(changes, 1 / (distance[:, None] + 0.05))
+    return [typical, mean(np.abs(changes - typical)), np.exp(-distance.mean(0) / 2)]
 
 
-def _centre(period: Period) -> int:
-    """How far a trailing mean must be moved for a period to lie within it."""
-    return 3 if period is Period.DAY else 1
+def are_zero(values: Floats, level: Floats) -> Floats:
+    """1 for no cases, 0 for some, and NaN for no report."""
+    return np.asarray((values + level < 1e-3) + 0 * values)
 
 
-def _at(values: Floats, positions: Ints) -> Floats:
-    """Each row's values at its own positions (row, …); NaN outside the window."""
-    inside = (positions >= 0) & (positions < values.shape[1])
-    picked = np.take_along_axis(values, (positions * inside).reshape(len(values), -1), 1)
-    return np.where(inside, picked.reshape(positions.shape), np.nan)
+def _nearest(distance: Floats) -> tuple[Floats, Ints]:
+    """The least distances of each row, with their positions; the first of any that tie.
 
-
-def _weighted(values: Floats, weights: Floats) -> Floats:
-    seen = ~np.isnan(values)
-    total = np.where(seen, values * weights, 0).sum(-1)
-    return np.asarray(total / ((seen * weights).sum(-1) + 1e-9))
+    Positive floats sort as their bits do. With the position in the last bits, a plain partition
+    does the work of `argpartition`, several times as fast.
+    """
+    keys = distance.view(np.int32) & ~_PERIOD_BITS
+    keys |= np.arange(len(keys), dtype=np.int32)[:, None]
+    least = np.partition(np.ascontiguousarray(keys.T), _NEAREST)[:, :_NEAREST]
+    least = np.ascontiguousarray(np.sort(least).T)
+    return (least & ~_PERIOD_BITS).view(np.float32), least & _PERIOD_BITS

@@ -1,23 +1,26 @@
 """The network's inputs, for training and forecasting alike, relative to a recent level."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from epivane.core.arrays import Floats, Ints, mean_observed, previous_observed
+from epivane.core.arrays import Floats, Ints, or_else
 from epivane.core.model.network import holidays
 from epivane.core.periods import Period
-from epivane.models.pretrained.analogues import analogues, seasons_ahead, seasons_so_far
+from epivane.models.pretrained.analogues import analogues, are_zero, seasons_ahead, seasons_so_far
+from epivane.models.pretrained.channel import Channel, mean
 from epivane.models.pretrained.momentum import momentum
-from epivane.models.pretrained.windows import MEAN, OWN, TOTAL, UNKNOWN, Windows, smoothed
+from epivane.models.pretrained.windows import UNKNOWN, Windows, shared
 
 LONGEST_HORIZON = {Period.DAY: 120, Period.WEEK: 130, Period.MONTH: 36}
 """The network was trained this far ahead. Past it, only the season moves on."""
 
-INPUTS = 436, 44
+INPUTS = 440, 44
 """How many features there are of the past, and of each horizon."""
 
-_SMOOTHING = {Period.DAY: 7, Period.WEEK: 2, Period.MONTH: 2}
+_RANKS = np.array([0, 0.1, 0.3, 0.5, 0.7, 0.9, 0.97, 1])
+_SPANS = (13, 52, 208)
 
 
 @dataclass(frozen=True)
@@ -32,93 +35,87 @@ class Inputs:
 
 def features(windows: Windows, horizons: Ints) -> Inputs:
     """The inputs for forecasting these horizons (row, horizon) of each window."""
-    period = windows.period
-    smooth = smoothed(windows.channels, _SMOOTHING[period])
-    latest = np.maximum(previous_observed(smooth)[..., -1:], 0)
-    levels = np.nan_to_num(np.take_along_axis(smooth, latest, -1))
-    raw, smooth = windows.channels - levels, smooth - levels
-    level = levels[:, OWN, 0]
-    roughness = np.nan_to_num(mean_observed(np.abs(np.diff(raw[:, OWN, -15:]))), nan=0.3)
-    season_features, likeness = seasons_so_far(raw, smooth, period)
-    steady = smooth if period is Period.DAY else raw
-    moves, moves_ahead = momentum(windows.laws, steady[:, OWN], steady[:, MEAN], horizons, period)
+    period, shape, horizons = windows.period, horizons.T.shape, shared(horizons.T)
+    own, total, panel = (Channel.of(x, period) for x in (windows.own, windows.total, windows.mean))
+    roughness = or_else(mean(np.abs(_steps(own.raw[-15:]))), 0.3)
+    season_features, likeness = seasons_so_far(own, panel, period)
+    steady = [each.smooth if period is Period.DAY else each.raw for each in (own, panel)]
+    moves, moves_ahead = momentum(windows.laws, *steady, horizons=horizons, period=period)
     # New inputs go last, where weights of an earlier format are given zeros for them.
     past = [
-        *_recent(raw, smooth, roughness, period),
-        *_long_view(raw[:, OWN], smooth, level),
+        *_recent(own, total, panel, roughness, period),
+        *_long_view(own, total, panel),
         *season_features,
-        *_setting(windows, level, roughness),
-        8 * windows.doubt[:, 1:],
+        *_setting(windows, own.level, roughness),
+        8 * windows.doubt[1:],
         *moves,
+        *(f(turns * 2 * np.pi * windows.phase) / 2 for turns in (1, 2) for f in (np.sin, np.cos)),
     ]
     ahead = [
-        *seasons_ahead(raw, smooth, level, likeness, horizons, period),
-        *analogues(raw[:, OWN], smooth[:, OWN], horizons, period),
+        *seasons_ahead(own, panel, likeness, horizons, period),
+        *analogues(own, horizons, period),
         *_target_date(windows, horizons),
-        *moves_ahead,
+        moves_ahead,
     ]
     # Small moves are told apart better when large ones are compressed.
-    compressed = np.arcsinh(2 * _joined(past, (len(level),))) / 1.5
-    return Inputs(level, roughness, compressed, _joined(ahead, horizons.shape))
+    compressed = np.arcsinh(2 * _joined(past, shape[1:])) / 1.5
+    return Inputs(own.level, roughness, compressed.T, _joined(ahead, shape).T)
 
 
-def _recent(raw: Floats, smooth: Floats, roughness: Floats, period: Period) -> list[Floats]:
-    own = raw[:, OWN]
+def _recent(
+    own: Channel, total: Channel, panel: Channel, roughness: Floats, period: Period
+) -> list[Floats]:
     stride = 2 if period is Period.DAY else 1
-    trend = smooth[..., -1 - 12 * stride :: stride]
     return [
-        own[:, -36:],
-        np.isnan(own[:, -36:]).astype(np.float32),
-        np.diff(own[:, -15:]) / (roughness[:, None] + 0.05) / 2,
-        raw[:, TOTAL:, -16:],
-        3 * np.diff(raw[:, TOTAL:, -9:]),
-        4 * np.diff(trend),
+        own.raw[-36:],
+        np.isnan(own.raw[-36:]),
+        _steps(own.raw[-15:]) / (roughness + 0.05) / 2,
+        *(each.raw[-16:] for each in (total, panel)),
+        *(3 * _steps(each.raw[-9:]) for each in (total, panel)),
+        *(4 * _steps(each.smooth[-1 - 12 * stride :: stride]) for each in (own, total, panel)),
     ]
 
 
-def _long_view(own: Floats, smooth: Floats, level: Floats) -> list[Floats]:
-    blocks = mean_observed(smooth[:, :, -208:].reshape(len(own), 3, 26, 8)[..., 1::2])
-    ordered = np.sort(own)
-    count = (~np.isnan(own)).sum(1, keepdims=True)
-    ranks = (np.array([0, 0.1, 0.3, 0.5, 0.7, 0.9, 0.97, 1]) * np.maximum(count - 1, 0)).astype(int)
+def _long_view(own: Channel, total: Channel, panel: Channel) -> list[Floats]:
+    blocks, panel_blocks = (
+        mean(each.smooth[-208:].reshape(26, 8, -1).swapaxes(0, 1)[1::2]) for each in (own, panel)
+    )
+    ordered = own.raw.T.copy()
+    ordered.sort()
+    count = (own.raw == own.raw).sum(0, dtype=np.int16)
+    ranks = (_RANKS * np.maximum(count - 1, 0)[:, None]).astype(int)
     # How far the series moves over each lag tells noise from trend, and yearly from biennial.
-    year = own[:, -160:]
-    moves = [
-        mean_observed(np.abs(year[:, lag:] - year[:, :-lag]))
-        for lag in (1, 2, 4, 7, 12, 24, 52, 104)
-    ]
-    zero = np.where(np.isnan(own[:, -52:]), np.nan, own[:, -52:] + level[:, None] < 1e-3)
-    seasons = [smooth[:, channel, -span:] for channel in (OWN, TOTAL) for span in (13, 52, 208)]
+    year = own.raw[-160:]
+    moves = [mean(np.abs(year[lag:] - year[:-lag])) for lag in (1, 2, 4, 7, 12, 24, 52, 104)]
+    zeros = are_zero(own.raw[-52:], own.level)
+    seasons = [each.smooth[-span:] for each in (own, total) for span in _SPANS]
     return [
-        blocks[:, OWN] / 2,
-        np.isnan(blocks[:, OWN, ::2]).astype(np.float32),
-        blocks[:, MEAN, -14:] / 2,
-        np.take_along_axis(ordered, ranks, 1) / 2,
-        (own < 0).sum(1, keepdims=True) / np.maximum(count, 1),
+        blocks / 2,
+        np.isnan(blocks[::2]),
+        panel_blocks[-14:] / 2,
+        np.take_along_axis(ordered, ranks, 1).T / 2,
+        (own.raw < 0).sum(0, dtype=np.int16) / np.maximum(count, 1),
         np.log1p(count) / 3,
-        np.log(np.stack(moves, 1) + 0.03) / 2 + 0.5,
-        zero[:, -8:],
-        *(mean_observed(zero[:, -span:]) for span in (14, 52)),
-        *(np.fmax.reduce(stretch, axis=1) / 2 for stretch in seasons),
-        *(np.fmin.reduce(stretch, axis=1) / 2 for stretch in seasons),
+        np.log(np.stack(moves) + 0.03) / 2 + 0.5,
+        zeros[-8:],
+        *(mean(zeros[-span:]) for span in (14, 52)),
+        *(np.fmax.reduce(stretch) / 2 for stretch in seasons),
+        *(np.fmin.reduce(stretch) / 2 for stretch in seasons),
         # The cases of the wave so far, as periods at the present level, hint at spent susceptibles.
-        *(
-            np.log(np.nansum(np.exp(stretch), axis=1) / stretch.shape[1] + 0.01) / 2
-            for stretch in seasons
-        ),
+        *(np.log(np.fmax(np.exp(stretch), 0).mean(0) + 0.01) / 2 for stretch in seasons),
     ]
 
 
 def _setting(windows: Windows, level: Floats, roughness: Floats) -> list[Floats]:
     kind = [*(windows.period is period for period in Period), windows.is_rate]
     return [
-        np.tile(np.array(kind, np.float32), (len(level), 1)),
+        np.array(kind)[:, None],
         level / 3 - 1,
         2 * np.exp(-level / 2),
         np.log(roughness + 0.03) / 2 + 0.5,
         windows.crowd,
-        (windows.doubt[:, 0] != UNKNOWN).astype(np.float32),
-        8 * np.maximum(windows.doubt[:, 0], 0),
+        windows.doubt[0] != UNKNOWN,
+        8 * np.maximum(windows.doubt[0], 0),
         *holidays(windows.phase),
     ]
 
@@ -126,11 +123,20 @@ def _setting(windows: Windows, level: Floats, roughness: Floats) -> list[Floats]
 def _target_date(windows: Windows, horizons: Ints) -> list[Floats]:
     period = windows.period
     steps = np.minimum(horizons, LONGEST_HORIZON[period]).astype(np.float32)
-    phase = windows.phase[:, None] + (horizons / period.per_year).astype(np.float32)
+    phase = windows.phase + (horizons / period.per_year).astype(np.float32)
     return [np.log(steps) - 1.5, 2 / steps, np.tanh(steps / 12), *holidays(phase)]
 
 
+def _steps(values: Floats) -> Floats:
+    return values[1:] - values[:-1]
+
+
 def _joined(parts: list[Floats], shape: tuple[int, ...]) -> Floats:
-    joined = np.concatenate([part.reshape(*shape, -1) for part in parts], -1, dtype=np.float32)
+    """By (feature, *shape). A part is one feature, or has more axes for several."""
+    sizes = [math.prod(part.shape[: -len(shape)]) for part in parts]
+    joined, start = np.empty((sum(sizes), *shape), np.float32), 0
+    for part, size in zip(parts, sizes, strict=True):
+        joined[start : start + size] = part.reshape(size, *part.shape[-len(shape) :])
+        start += size
     joined[np.isnan(joined)] = 0
     return np.asarray(np.clip(joined, -8, 8, out=joined))

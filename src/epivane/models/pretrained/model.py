@@ -92,13 +92,12 @@ class Pretrained(Model):
         networks = _networks(Path(self.weights) if self.weights else SHIPPED)
         is_rate = panel.targets[0].kind == "rate"
         counts, factor = as_counts(panel.values, is_rate)
-        history = History.of(counts, panel.calendar, is_rate)
-        laws = history.laws(origins)
+        history = History.of(counts, panel.calendar, origins, is_rate)
 
         def forecast(chunk: Ints) -> Floats:
-            windows = history.windows(rows[chunk], origins[chunk], laws[chunk])
+            windows = history.windows(rows[chunk], origins[chunk])
             if doubt is not None:
-                windows = replace(windows, doubt=doubt[chunk])
+                windows = replace(windows, doubt=doubt[:, chunk])
             inputs = features(windows, steps[chunk])
             changes = [forward(network, inputs.past, inputs.ahead) for network in networks]
             logs: Floats = inputs.level[:, None, None] + np.mean(changes, axis=0)

@@ -11,7 +11,7 @@ import numpy as np
 from epivane.core.arrays import Floats, Ints, mean_observed, or_else
 from epivane.core.periods import Period
 
-_MOST_PLACES = 64
+MOST_PLACES = 64
 _PENALTIES = (0.3, 1.0)
 
 
@@ -36,10 +36,9 @@ _SCALES = {
 def laws(logs: Floats, mean: Floats, origins: Ints, period: Period) -> Floats:
     """By (origin, memory, horizon): the coefficients, then the errors' size and the evidence.
 
-    `logs` is by (location, period), and `mean` is the panel's by period.
+    `logs` is by (location, period), for up to `MOST_PLACES`, and `mean` is the panel's by period.
     """
     scales = _SCALES[period]
-    logs = logs[:: -(-len(logs) // _MOST_PLACES)]
     first = max(int(origins.min()) - 4 * scales.memories[0], 0)
     times = np.arange(first, origins.max() + 1)
     weights = np.sqrt(or_else(1 - 20 / (np.exp(logs[:, times]) + 19))).T[..., None]
@@ -67,30 +66,28 @@ def laws(logs: Floats, mean: Floats, origins: Ints, period: Period) -> Floats:
 
 def momentum(
     learned: Floats, logs: Floats, mean: Floats, horizons: Ints, period: Period
-) -> tuple[list[Floats], list[Floats]]:
-    """Features of the past and of each horizon, for windows (row, period) and their `laws`."""
+) -> tuple[list[Floats], Floats]:
+    """Features of the past and of each horizon, for windows and their `laws`; rows come last."""
     scales = _SCALES[period]
-    signs = _signs(logs, mean, np.array([logs.shape[1] - 1]), scales)
-    coefficients, errors = learned[..., :-2], np.log(learned[..., -2] + 0.02)
-    changes = (coefficients * signs[:, None]).sum(-1)
+    signs = _signs(logs.T, mean.T, np.array([len(logs) - 1]), scales)[:, 0].T
+    coefficients, errors = learned[:, :, :-2], np.log(learned[:, :, -2] + 0.02)
+    changes = (coefficients * signs).sum(2)
     by_horizon = np.stack(
-        [
-            changes[:, 0],
-            changes[:, 1] - changes[:, 0],
-            errors[:, 0] + 1,
-            errors[:, 1] - errors[:, 0],
-        ],
-        -1,
+        np.broadcast_arrays(
+            changes[0], changes[1] - changes[0], errors[0] + 1, errors[1] - errors[0]
+        ),
+        1,
     )
-    steps = np.interp(horizons, scales.horizons, np.arange(len(scales.horizons)))
-    nearness = np.maximum(1 - np.abs(steps[..., None] - np.arange(len(scales.horizons))), 0)
+    anchors = np.arange(len(scales.horizons))
+    steps = np.interp(horizons, scales.horizons, anchors)
+    nearness = np.maximum(1 - np.abs(steps - anchors[:, None, None]), 0).astype(np.float32)
     past = [
         by_horizon,
-        coefficients[:, 0, :2, :6],
-        coefficients[:, 1, 1, :6] - coefficients[:, 0, 1, :6],
-        np.log1p(learned[:, :, 0, -1]) / 3,
+        coefficients[0, :2, :6],
+        coefficients[1, 1, :6] - coefficients[0, 1, :6],
+        np.log1p(learned[:, 0, -1]) / 3,
     ]
-    return past, [nearness.astype(np.float32) @ by_horizon]
+    return past, (by_horizon[:, :, None] * nearness[:, None]).sum(0)
 
 
 def _signs(logs: Floats, mean: Floats, times: Ints, scales: _Scales) -> Floats:

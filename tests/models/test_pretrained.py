@@ -143,3 +143,12 @@ def test_threads_do_not_change_the_forecast():
     panel = make_panel(seasonal_counts(series=300))
     alone, shared = (epivane.forecast(panel, 30, "pretrained", jobs=jobs) for jobs in (1, 3))
     assert_array_equal(alone.grid, shared.grid)
+
+
+def test_one_places_outbreak_is_not_forecast_for_places_with_about_no_cases():
+    values = np.random.default_rng(0).poisson(0.2, (4, 200))
+    values[0, -4:] = 6, 19, 48, 120
+    result = epivane.forecast(make_panel(values, targets=("Measles",)))
+    assert result.point[0, 0] > 120
+    assert result.at([0.975])[1:].max() < 10
+    assert epivane.outlook(result).alerts["status"].to_list() == ["alert", "low", "low", "low"]

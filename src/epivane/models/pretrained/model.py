@@ -28,6 +28,7 @@ _CELLS_PER_CHUNK = 2048
 _BRIDGED = 2
 # Among fewer locations, one outbreak would be taken for the course of all.
 _FEWEST_TO_BRIDGE = 8
+_USUAL_SPANS = 13
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +85,10 @@ class Pretrained(Model):
         origins = _origins(panel.values)
         steps = panel.n_periods - origins[:, None] + np.arange(horizon)
         doubt = None if panel.doubt is None else doubt_figures(panel.doubt)
-        return self._run(panel, np.arange(panel.n_series), origins, steps, doubt)
+        grid = self._run(panel, np.arange(panel.n_series), origins, steps, doubt)
+        if len(others := _beside_lone_outbreak(panel)):
+            grid[others] = self._latest(panel.take(others), horizon)
+        return grid
 
     def _run(
         self, panel: Panel, rows: Ints, origins: Ints, steps: Ints, doubt: Floats | None
@@ -123,6 +127,20 @@ def _origins(counts: Floats) -> Ints:
     if np.count_nonzero(last == last.max()) < _FEWEST_TO_BRIDGE:
         return last
     return np.where(last + _BRIDGED >= last.max(), last.max(), last)
+
+
+def _beside_lone_outbreak(panel: Panel) -> Ints:
+    """The other locations, if one alone has ten times their cases and the panel's usual.
+
+    The networks would take its outbreak, which is then the panel's total, for the course of all.
+    """
+    span = panel.calendar.period.default_horizon
+    before = panel.values[:, -(1 + _USUAL_SPANS) * span : -span]
+    lately = np.nansum(panel.values[:, -span:], axis=1)
+    others = np.delete(np.arange(panel.n_series), lately.argmax())
+    usual = max(lately[others].sum(), np.nansum(before) / _USUAL_SPANS, 5)
+    is_known = panel.is_count[0] and before.shape[1] == _USUAL_SPANS * span
+    return others if is_known and lately.max() > 10 * usual else others[:0]
 
 
 def in_whole_cases(grid: Floats, panel: Panel) -> Floats:

@@ -12,8 +12,8 @@ import numpy as np
 import polars as pl
 
 import epivane
+from epivane.core.pretrained.rises import is_rising
 from epivane.core.scores import covered, log_wis, wis
-from epivane.models.pretrained.rises import is_rising
 
 SHARED = Path(os.environ.get("EPIVANE_SHARED", Path(__file__).parents[2] / "shared"))
 FOLDER = SHARED / "benchmark"

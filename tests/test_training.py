@@ -6,9 +6,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import epivane
-from epivane.core.model.weights import load_networks
 from epivane.core.nowcasting.estimation import SHIPPED
 from epivane.core.periods import Period
+from epivane.core.pretrained.weights import load_networks
 from tests.panels import make_panel, seasonal_counts
 from training.__main__ import main, nowcast
 from training.delays import simulate_reports

@@ -6,11 +6,11 @@ from pathlib import Path
 import cyclopts
 import numpy as np
 
-from epivane.core.model.network import Weights, forward, with_inputs
-from epivane.core.model.weights import load_networks, save_networks
 from epivane.core.nowcasting import estimation
-from epivane.models.pretrained.features import INPUTS
-from epivane.models.pretrained.model import SHIPPED
+from epivane.core.pretrained.features import INPUTS
+from epivane.core.pretrained.network import Weights, forward, with_inputs
+from epivane.core.pretrained.quantiles import SHIPPED
+from epivane.core.pretrained.weights import load_networks, save_networks
 from training.corpus import HELD_OUT, Epidemic, load
 from training.examples import Examples, training_examples
 from training.fit import Recipe, fit

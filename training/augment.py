@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from epivane.core.arrays import Floats, at_periods, interpolate, mean_observed
 from epivane.core.periods import Calendar, Period
-from epivane.models.pretrained.windows import Windows
+from epivane.core.pretrained.windows import Windows
 from training.corpus import Epidemic
 from training.reporting import delay, drift, log_uniform, report
 

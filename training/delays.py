@@ -34,7 +34,7 @@ class Reports:
         skipped = (rng.random(len(back)) < rng.choice([0, 0, 0.05, 0.4])) | (back[:, 0] % step > 0)
         then[:, 1:][:, skipped[1:]] = np.nan
         now = self._at(np.array(origin), np.arange(extent.periods))
-        return Triangle(period, self.is_rate, then, now, float(self.calendar.year_phase(origin)))
+        return Triangle(self.calendar.shifted(origin + 1 - extent.periods), self.is_rate, then, now)
 
     def _at(self, version: np.ndarray, age: np.ndarray) -> Floats:
         periods, version = np.maximum(version - age, 0), np.maximum(version, 0) + 0 * age
@@ -156,6 +156,9 @@ def _open(rng: Generator, places: int, days: int, calendar: Calendar) -> Floats:
         depth = log_uniform(rng, 0.02, 1.5) * rng.exponential(1, (rows, days))
         stalls[:, 1:] |= stalls[:, :-1] & (rng.random((rows, days - 1)) < 0.25)
         working *= 1 - stalls * np.minimum(depth, 1)
+    if rng.random() < 0.12:  # All offices close for a while, as no calendar foretells.
+        for start in days - rng.integers(5, 60, 2):
+            working[:, max(start, 0) :][:, : rng.integers(1, 4)] = 0
     if calendar.period is Period.DAY and rng.random() < 0.8:
         weekday = (np.arange(days) + rng.integers(7)) % 7
         depth = np.minimum(rng.uniform(0.1, 1.3) * np.exp(rng.normal(0, 0.2, (places, 1))), 1)
@@ -168,7 +171,7 @@ def _open(rng: Generator, places: int, days: int, calendar: Calendar) -> Floats:
         near = ((calendar.year_phase(np.arange(days)) + 0.5) % 1 - 0.5) * 366 + 3 - offset
         depth = _sometimes(rng, 0.7, 0.02, 0.6) * np.exp(rng.normal(0, 0.5, (places, 1)))
         working *= 1 - np.minimum(depth, 1) * np.exp(-((near / 7) ** 2))
-        working *= np.abs(near) >= _sometimes(rng, 0.15, 3, 9)
+        working *= np.abs(near) >= _sometimes(rng, 0.2, 3, 9)
     return working
 
 

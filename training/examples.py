@@ -10,10 +10,10 @@ from numpy.random import Generator
 
 from epivane.core.arrays import Floats, Ints, at_periods, mean_observed
 from epivane.core.periods import Period
+from epivane.core.pretrained.features import LONGEST_HORIZON, features
+from epivane.core.pretrained.rises import ends_in_rise
+from epivane.core.pretrained.windows import History, Windows
 from epivane.core.units import as_counts
-from epivane.models.pretrained.features import LONGEST_HORIZON, features
-from epivane.models.pretrained.rises import ends_in_rise
-from epivane.models.pretrained.windows import History, Windows
 from training import augment
 from training.corpus import Epidemic
 from training.reporting import log_uniform

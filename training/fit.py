@@ -10,7 +10,7 @@ import numpy as np
 import optax
 
 from epivane.core.arrays import Floats
-from epivane.core.model.network import Array, Weights, forward, layer_shapes
+from epivane.core.pretrained.network import Array, Weights, forward, layer_shapes
 from epivane.core.quantiles import LEVELS
 from training.examples import Examples
 

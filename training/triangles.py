@@ -7,23 +7,23 @@ import numpy as np
 from numpy.random import Generator
 
 from epivane.core.arrays import Floats, mean_observed
-from epivane.core.model.network import Weights
 from epivane.core.nowcasting.estimation import final_quantiles
 from epivane.core.nowcasting.evidence import evidence
 from epivane.core.nowcasting.ladder import Ladder
 from epivane.core.nowcasting.nowcast import doubt_of
 from epivane.core.nowcasting.triangle import EXTENTS, Triangle
 from epivane.core.periods import Period
+from epivane.core.pretrained.network import Weights
+from epivane.core.pretrained.windows import LENGTH, History, doubt_figures
 from epivane.core.quantiles import MEDIAN
 from epivane.core.units import as_counts
-from epivane.models.pretrained.windows import LENGTH, History, doubt_figures
 from training.corpus import Epidemic
 from training.delays import Reports, simulate_reports
 from training.examples import USUAL_HORIZON, Examples, examples_of, origin_chances, varied_epidemics
 from training.reporting import log_uniform
 
 _ORIGINS, _SPAN = 3, 40
-_PER_ORIGIN = 40
+_PER_ORIGIN = 48
 _SHARES = {
     "real": 0.45,
     "drifted": 0.15,
@@ -69,7 +69,7 @@ def _moments(
 ) -> Iterator[_Moment]:
     for way, share in _SHARES.items():
         for epidemic in varied_epidemics(rng, corpus, way, round(share * processes)):
-            places = 1 if rng.random() < 0.15 else int(log_uniform(rng, 2, most_places))
+            places = 1 if rng.random() < 0.22 else int(log_uniform(rng, 2, most_places))
             reports = _reports(rng, replace(epidemic, values=epidemic.values[:places]))
             if reports is None:
                 continue
@@ -120,7 +120,8 @@ def _with_shocks(rng: Generator, values: Floats, period: Period) -> Floats:
 
 
 def _to_nowcast(rng: Generator, moment: _Moment) -> Examples:
-    triangle, final = moment.triangle, moment.final[:, moment.origin :: -1]
+    triangle = moment.triangle.without_slips().without_closures()
+    final = moment.final[:, moment.origin :: -1]
     usual = 14 if triangle.period is Period.DAY else 4
     ages = min(triangle.extent.ages if rng.random() < 0.3 else usual, final.shape[1])
     found = evidence(triangle, Ladder.of(triangle), ages)

@@ -9,14 +9,14 @@ from scipy.stats import poisson
 
 import epivane
 from epivane.core.errors import ModelError
-from epivane.core.model.network import forward
-from epivane.core.model.weights import load_networks
 from epivane.core.panel import Target
+from epivane.core.pretrained.features import features
+from epivane.core.pretrained.network import forward
+from epivane.core.pretrained.quantiles import SHIPPED
+from epivane.core.pretrained.weights import load_networks
+from epivane.core.pretrained.windows import History
 from epivane.core.quantiles import LEVELS
 from epivane.core.scores import log_wis
-from epivane.models.pretrained.features import features
-from epivane.models.pretrained.model import SHIPPED
-from epivane.models.pretrained.windows import History
 from tests.panels import make_panel, seasonal_counts
 
 

@@ -15,7 +15,13 @@ from epivane.core.places.totals import with_totals
 
 @dataclass(frozen=True, eq=False, repr=False)
 class NowcastResult(Nowcast):
-    """A nowcast, with how it has done on this data."""
+    """A nowcast, with how it has done on this data.
+
+    Example:
+        found = epivane.nowcast("linelist.csv", period="week")
+        found.table()
+        found.track_record.summary("back")
+    """
 
     @cached_property
     def track_record(self) -> NowcastRecord:
@@ -31,7 +37,7 @@ def nowcast(data: Any, **options: Any) -> NowcastResult:
         options: Those of `read`.
 
     Example:
-        `epivane.nowcast("cases.csv").quantiles([0.025, 0.5, 0.975])`
+        epivane.nowcast("linelist.csv", period="week").quantiles([0.025, 0.5, 0.975])
     """
     found = nowcast_of(with_totals(read(data, **options)))
     if found is None:

@@ -49,6 +49,11 @@ def of_draws(draws: Floats, levels: Floats | Sequence[float]) -> Floats:
     return np.sort(draws)[..., ranks].astype(float)
 
 
+def deviation(grid: Floats) -> Floats:
+    """The standard deviation of a normal distribution with the same 80% interval."""
+    return np.asarray((grid[..., -4] - grid[..., 3]) / 2.56)
+
+
 def from_log(log_values: Floats) -> Floats:
     """Undo log(1 + x) without overflow."""
     return np.asarray(np.expm1(np.clip(log_values, 0, 40)))

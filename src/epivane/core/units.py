@@ -17,7 +17,7 @@ def as_counts(values: Floats, is_rate: bool) -> tuple[Floats, float]:
     """One target's values at the size of counts, and the factor that put them there."""
     mean = float(mean_observed(values, axis=None)) if is_rate else 0
     factor = _MEAN_OF_RATES / mean if mean > 0 else 1.0
-    return values * factor, factor
+    return (values if factor == 1 else values * factor), factor
 
 
 def rate_factors(panel: Panel) -> dict[str, float]:

@@ -17,7 +17,7 @@ ModelLike = Model | str | Mapping[str, Any]
 
 BUILT_IN = {
     "auto": "auto.model:Auto",
-    "pretrained": "pretrained.model:Pretrained",
+    "pretrained": "pretrained:Pretrained",
     "flat": "baselines:Flat",
     "seasonal": "baselines:Seasonal",
     "arima": "classical.arima:Arima",

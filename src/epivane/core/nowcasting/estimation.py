@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from epivane.core.arrays import Floats, Ints
-from epivane.core.model.network import Weights, forward, one_thread
-from epivane.core.model.weights import load_networks
 from epivane.core.nowcasting.evidence import evidence
 from epivane.core.nowcasting.ladder import Ladder
 from epivane.core.nowcasting.nowcast import Nowcast
 from epivane.core.nowcasting.triangle import Triangle
 from epivane.core.panel import Panel
 from epivane.core.periods import Period
+from epivane.core.pretrained.network import Weights, forward, one_thread
+from epivane.core.pretrained.weights import load_networks
 from epivane.core.quantiles import LEVELS, from_log
 from epivane.core.revisions import Revisions
 from epivane.core.units import as_counts
@@ -46,6 +46,7 @@ def estimated(panel: Panel) -> Panel:
 
 def final_quantiles(triangle: Triangle, networks: Sequence[Weights]) -> Floats:
     """By (series, age, level), for the ages that are still changing."""
+    triangle = triangle.without_slips().without_closures()
     ladder = Ladder.of(triangle)
     unsettled = np.flatnonzero(np.abs(ladder.share[:, 0] - 1).mean(0) > _UNSETTLED)
     ages = max(_FEWEST_PERIODS[triangle.period], unsettled.max(initial=0) + 1)
@@ -62,9 +63,9 @@ def final_quantiles(triangle: Triangle, networks: Sequence[Weights]) -> Floats:
 def _shipped_quantiles(triangle: Triangle) -> Floats:
     def made() -> Floats:
         with one_thread():
-            return final_quantiles(triangle.without_slips(), load_networks(SHIPPED))
+            return final_quantiles(triangle, load_networks(SHIPPED))
 
-    inputs = triangle.period, triangle.is_rate, repr(triangle.phase), triangle.then, triangle.now
+    inputs = repr(triangle.calendar), triangle.is_rate, triangle.then, triangle.now
     return _remembered.of(inputs, made)
 
 

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from epivane.core.arrays import Bools, Floats, mean_observed, or_else
-from epivane.core.model.network import holidays
-from epivane.core.nowcasting.ladder import HALF_LIFE, LEAST_SHARE, Ladder, fading
+from epivane.core.nowcasting.ladder import HALF_LIFE, LEAST_SHARE, Ladder, fading, weighed
+from epivane.core.nowcasting.prior import prior
 from epivane.core.nowcasting.triangle import Triangle
 from epivane.core.periods import Period
+from epivane.core.pretrained.network import holidays
 
 _HALF_LIVES = (1.5, 5, 30)
 _DRIFT_HALF_LIVES = (0.3, 1.2, 4)
@@ -90,7 +91,9 @@ def evidence(triangle: Triangle, ladder: Ladder, ages: int) -> Evidence:
     regressed, surprises = _regressions(past, error, _signs(past, ladder, ages))
     course, steps = _course(triangle, ladder, ages)
     lately = _recent_shares(ladder, ages)
+    foreseen, spreads, shocks = _with_prior(triangle, ladder, ages)
     guesses = [
+        *(each - estimate for each in (*foreseen, *_if_closed(ladder, ages))),
         lead,
         ladder.expected[:, 0, :ages] - estimate,
         *(each - estimate for each in _ladders(past, ladder, ages)),
@@ -112,11 +115,14 @@ def evidence(triangle: Triangle, ladder: Ladder, ages: int) -> Evidence:
         *past.means(np.abs(error), _HALF_LIVES[-1]),
         past.means(np.abs(shared))[1],
         chance,
+        *spreads,
+        ladder.unsure[:, :ages],
         ladder.roughness[:, None],
     ]
     upsets = (1 - ladder.usual[..., :ages]).sum(1) / (past.seen.sum(1) + 1)
     absolute = [
         *surprises,
+        *shocks,
         *(2 * change for change in (*course, *steps)),
         np.log(unit) / 2 + 2,
         np.log(share),
@@ -180,7 +186,56 @@ def _signs(past: _Past, ladder: Ladder, ages: int) -> list[Floats]:
     older = np.pad(arrival[..., 1:], ((0, 0), (0, 0), (0, 1)))
     before = np.pad(arrival[:, 1:, :-1], ((0, 0), (0, 1), (1, 0)))
     own = [each[..., :ages] for each in (surprise, arrival, older, before)]
-    return [*own, *map(past.across, own[:3])]
+    return [*own, *map(past.across, own[:3]), *_paces(ladder, ages)]
+
+
+def _paces(ladder: Ladder, ages: int) -> list[Floats]:
+    """The log of all late reports in a version over those that were due: own, and of all series."""
+    came = ladder.reported[:, :-1, 1:] - ladder.reported[:, 1:, :-1]
+    steps = ladder.share[:, :-1, 1:] - ladder.share[:, 1:, :-1]
+    due = np.expm1(ladder.estimate[:, 1:, : came.shape[2]]) * steps
+    seen = ~np.isnan(came + due)
+    sums = np.stack([np.where(seen, each, 0).sum(-1) for each in (came, due)])
+    logs = [np.log(np.maximum(each, 0) + 3) for each in (sums, sums.sum(1))]
+    paces = [np.append(each[0] - each[1], 0 * each[0, ..., :1], -1) for each in logs]
+    return [np.repeat(np.clip(pace, -3, 3)[..., None], ages, -1) for pace in paces]
+
+
+def _with_prior(
+    triangle: Triangle, ladder: Ladder, ages: int
+) -> tuple[list[Floats], list[Floats], list[Floats]]:
+    """Estimates that use the forecaster's prior, their spreads, and how the reports stand to it."""
+    median, spread = prior(triangle, ladder, ages)
+    count, share = ladder.reported[:, 0, :ages], ladder.share[:, 0, :ages]
+    scatter, doubt = ladder.scatter[:, :ages], spread**2 + 1e-4
+    blends = [weighed(count, share, scatter, median, doubt * trust) for trust in (1, 0.25, 4)]
+    gap = np.log1p(count / share) - median
+    left = blends[0][1]
+    score = gap * np.sqrt(np.maximum(doubt - left, 0)) / doubt
+    around = np.pad(score, ((0, 0), (1, 1)))
+    return (
+        [
+            median,
+            *(estimate for estimate, _ in blends),
+            np.log1p(count / share) - mean_observed(gap, 0),
+        ],
+        [spread, np.sqrt(left)],
+        [
+            score,
+            mean_observed(score, 0),
+            around[:, :-2],
+            around[:, 2:],
+            2 * left / doubt,
+            np.log(doubt) / 2 + 1,
+        ],
+    )
+
+
+def _if_closed(ladder: Ladder, ages: int) -> list[Floats]:
+    """The estimates if nothing came in the latest version, or the latest two."""
+    count, share = ladder.reported[:, 0, :ages], ladder.share[:, 0]
+    younger = np.pad(share, ((0, 0), (2, 0)), constant_values=np.nan)
+    return [np.log1p(count / younger[:, start : start + ages]) for start in (1, 0)]
 
 
 def _regressions(

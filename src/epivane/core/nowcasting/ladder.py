@@ -31,6 +31,8 @@ class Ladder:
         expected: The log of what the periods before would suggest.
         estimate: The log of the best guess from both.
         roughness: By series, the usual error of `expected` on settled values.
+        scatter: By (series, age), the variance of a log estimate from the share, beyond chance.
+        unsure: By (series, age), the standard deviation of the latest `estimate`.
     """
 
     reported: Floats
@@ -41,6 +43,8 @@ class Ladder:
     expected: Floats
     estimate: Floats
     roughness: Floats
+    scatter: Floats
+    unsure: Floats
 
     @classmethod
     def of(cls, triangle: Triangle) -> "Ladder":
@@ -56,10 +60,21 @@ class Ladder:
         weight[:, 0] = 0
         roughness = _roughness(triangle)
         scatter = _scatter(reported, final, weight * usual, share)
-        expected, estimate = _filtered(triangle, reported, share, scatter, roughness)
+        expected, estimate, unsure = _filtered(triangle, reported, share, scatter, roughness)
         parts = reported, final, weight, usual, share, expected
         reported, final, weight, usual, share, expected = (each[..., :ages] for each in parts)
-        return cls(reported, final, weight, usual, share, expected, estimate, roughness)
+        return cls(
+            reported,
+            final,
+            weight,
+            usual,
+            share,
+            expected,
+            estimate,
+            roughness,
+            scatter[:, :ages],
+            unsure,
+        )
 
 
 @cache
@@ -154,21 +169,29 @@ def _expected(before: Floats, period: Period) -> Floats:
 
 def _filtered(
     triangle: Triangle, reported: Floats, share: Floats, scatter: Floats, roughness: Floats
-) -> tuple[Floats, Floats]:
+) -> tuple[Floats, Floats, Floats]:
     """From the oldest age on, each period's estimate becomes part of the next's expectation."""
     extent = triangle.extent
     # With each age's values side by side in memory, the loop is twice as fast.
     reported, share = np.asfortranarray(reported), np.asfortranarray(share)
     estimate, expected = np.log1p(reported), np.zeros_like(reported)
     doubt = (1.25 * roughness[:, None] + _SERIES_NOISE) ** 2
+    unsure = np.empty((len(reported), extent.ages), np.float32)
     for age in reversed(range(extent.ages)):
         count, inside = reported[..., age], share[..., age]
-        scaled = count / inside
         before = _expected(estimate[..., age + 1 : age + 1 + extent.settled], triangle.period)
-        expected[..., age] = np.maximum(np.where(np.isnan(before), np.log1p(scaled), before), 0)
-        usual = np.expm1(expected[..., age])
-        noise = _chance(inside, np.maximum(usual, count)) + scatter[:, age, None]
-        belief = doubt / (doubt + noise)
-        blend = belief * scaled + (1 - belief) * usual
-        estimate[..., age] = np.log1p(np.maximum(blend, np.minimum(count, scaled)))
-    return np.ascontiguousarray(expected), np.ascontiguousarray(estimate)
+        before = np.maximum(np.where(np.isnan(before), np.log1p(count / inside), before), 0)
+        estimate[..., age], left = weighed(count, inside, scatter[:, age, None], before, doubt)
+        expected[..., age], unsure[:, age] = before, np.sqrt(left[:, 0])
+    return np.ascontiguousarray(expected), np.ascontiguousarray(estimate), unsure
+
+
+def weighed(
+    count: Floats, share: Floats, scatter: Floats, expected: Floats, doubt: Floats
+) -> tuple[Floats, Floats]:
+    """A log estimate and its variance, from a report and an `expected` log of variance `doubt`."""
+    scaled, usual = count / share, np.expm1(expected)
+    noise = _chance(share, np.maximum(usual, count)) + scatter
+    belief = doubt / (doubt + noise)
+    blend = belief * scaled + (1 - belief) * usual
+    return np.log1p(np.maximum(blend, np.minimum(count, scaled))), belief * noise

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from epivane.core.arrays import Bools, Floats, Ints
+from epivane.core.arrays import Bools, Floats, Ints, or_else
 from epivane.core.panel import Panel
-from epivane.core.periods import Period
+from epivane.core.periods import Calendar, Period
 from epivane.core.revisions import Revisions
 
 
@@ -37,7 +37,8 @@ EXTENTS = {
     Period.WEEK: Extent(54, 12, 5, 336),
     Period.MONTH: Extent(26, 8, 5, 90),
 }
-_RARE = 0.03
+_RARE, _SELDOM = 0.03, 0.15
+_BUSY = 30
 
 
 @dataclass(frozen=True)
@@ -48,14 +49,13 @@ class Triangle:
         then: By (series, version, age), the values published one period apart; NaN for a version
             that there is not.
         now: By (series, age), the latest values.
-        phase: How far through the year the last period is.
+        calendar: That of `now`, from its oldest period on.
     """
 
-    period: Period
+    calendar: Calendar
     is_rate: bool
     then: Floats
     now: Floats
-    phase: float
 
     @classmethod
     def of(cls, panel: Panel, revisions: Revisions) -> "Triangle":
@@ -76,8 +76,16 @@ class Triangle:
             values[cells] = revisions.previous[undone]
             then[:, back], end = values[:, back : back + extent.width], start
         then[then < 0], now[now < 0] = np.nan, np.nan
-        phase = float(panel.calendar.year_phase(last))
-        return cls(period, False, then, now, phase)
+        return cls(panel.calendar.shifted(panel.n_periods - extent.periods), False, then, now)
+
+    @property
+    def period(self) -> Period:
+        return self.calendar.period
+
+    @property
+    def phase(self) -> float:
+        """How far through the year the last period is."""
+        return float(self.calendar.year_phase(self.extent.periods - 1))
 
     @property
     def extent(self) -> Extent:
@@ -105,6 +113,20 @@ class Triangle:
         if count(far_too_high) <= max(_RARE * first_reports, 1):
             return replace(self, then=np.where(far_too_high, since, self.then))
         return self
+
+    def without_closures(self) -> "Triangle":
+        """An earlier version to which nothing at all was added, as over a holiday, is no version.
+
+        Days off are part of the weekly rhythm, and a closure that lasts until now must be seen.
+        """
+        then = self.then
+        changes = np.abs(then[:, :-1, 1:] - then[:, 1:, :-1])
+        arrived = or_else(changes).sum((0, 2)) + or_else(then[:, :-1, 0]).sum(0)
+        is_busy = or_else(self.since[:, :-1, 0]).sum(0) >= _BUSY
+        closed = is_busy & (arrived == 0) & ~np.isnan(changes).all((0, 2)) & (arrived.cumsum() > 0)
+        if self.period is Period.DAY or closed.sum() > max(_SELDOM * len(closed), 2):
+            return self
+        return replace(self, then=np.where(np.append(closed, False)[:, None], np.nan, then))
 
     @property
     def since(self) -> Floats:

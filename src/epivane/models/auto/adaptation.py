@@ -21,7 +21,7 @@ from epivane.models.auto.corrections import (
 from epivane.models.auto.dependence import estimate_dependence
 from epivane.models.auto.signals import signal, signal_ahead, signal_names
 from epivane.models.baselines import Seasonal
-from epivane.models.pretrained.model import Pretrained
+from epivane.models.pretrained import Pretrained
 
 BLEND, SPREAD = "blend", "spread"
 _LOCATIONS = 24

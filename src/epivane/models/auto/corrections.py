@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from epivane.core.arrays import Bools, Floats, Ints, mean_observed
-from epivane.core.quantiles import MEDIAN
+from epivane.core.quantiles import MEDIAN, deviation
 from epivane.core.scores import wis
 
 FEWEST_ORIGINS = 16
@@ -108,8 +108,7 @@ def _losses(logs: Floats, observed: Floats) -> Floats:
 
 
 def _spread(logs: Floats) -> Floats:
-    """About one standard deviation."""
-    return np.asarray((logs[..., -4] - logs[..., 3]) / 2.56 + 0.02)
+    return deviation(logs) + 0.02
 
 
 def _moves(logs: Floats) -> Floats:

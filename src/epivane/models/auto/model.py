@@ -10,13 +10,13 @@ import polars as pl
 from epivane.core.copula import Dependence
 from epivane.core.messages.message import Message
 from epivane.core.model.contract import Fitted, Prediction, State, Tables
-from epivane.core.model.network import one_thread
 from epivane.core.model.settings import setting
 from epivane.core.nowcasting.estimation import nowcast_of
 from epivane.core.panel import Panel
+from epivane.core.pretrained.network import one_thread
 from epivane.models.auto.adaptation import BLEND, SPREAD, adapt, adapted
 from epivane.models.auto.dependence import at_present
-from epivane.models.pretrained.model import Pretrained, in_whole_cases
+from epivane.models.pretrained import Pretrained, in_whole_cases
 
 _MOST_TARGETS = 4
 

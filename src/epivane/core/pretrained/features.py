@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from epivane.core.arrays import Floats, Ints, or_else
-from epivane.core.model.network import holidays
 from epivane.core.periods import Period
-from epivane.models.pretrained.analogues import analogues, are_zero, seasons_ahead, seasons_so_far
-from epivane.models.pretrained.channel import Channel, mean
-from epivane.models.pretrained.momentum import momentum
-from epivane.models.pretrained.windows import UNKNOWN, Windows, shared
+from epivane.core.pretrained.analogues import analogues, are_zero, seasons_ahead, seasons_so_far
+from epivane.core.pretrained.channel import Channel, mean
+from epivane.core.pretrained.momentum import momentum
+from epivane.core.pretrained.network import holidays
+from epivane.core.pretrained.windows import UNKNOWN, Windows, shared
 
 LONGEST_HORIZON = {Period.DAY: 120, Period.WEEK: 130, Period.MONTH: 36}
 """The network was trained this far ahead. Past it, only the season moves on."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from epivane.core.arrays import Floats, Ints, at_periods, carry_forward, mean_observed, or_else
 from epivane.core.periods import Calendar, Period
-from epivane.models.pretrained.momentum import MOST_PLACES, laws
+from epivane.core.pretrained.momentum import MOST_PLACES, laws
 
 LENGTH = {Period.DAY: 224, Period.WEEK: 544, Period.MONTH: 224}
 UNKNOWN = -1.0

@@ -10,7 +10,7 @@ from safetensors.numpy import save_file
 
 from epivane.core.errors import ModelError
 from epivane.core.messages.message import Message
-from epivane.core.model.network import Weights
+from epivane.core.pretrained.network import Weights
 
 _FORMAT = "2"
 _READABLE = ("1", _FORMAT)

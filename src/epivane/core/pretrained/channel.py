@@ -6,7 +6,7 @@ import numpy as np
 
 from epivane.core.arrays import Floats, or_else
 from epivane.core.periods import Period
-from epivane.models.pretrained.windows import smoothed
+from epivane.core.pretrained.windows import smoothed
 
 _SMOOTHING = {Period.DAY: 7, Period.WEEK: 2, Period.MONTH: 2}
 

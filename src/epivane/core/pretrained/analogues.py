@@ -4,8 +4,8 @@ import numpy as np
 
 from epivane.core.arrays import Floats, Ints, or_else
 from epivane.core.periods import Period
-from epivane.models.pretrained.channel import Channel, mean, median
-from epivane.models.pretrained.windows import at
+from epivane.core.pretrained.channel import Channel, mean, median
+from epivane.core.pretrained.windows import at
 
 _SEASONS = np.arange(10)
 _STRETCH = np.array([-8, -6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 6, 8, 10, 13])

@@ -4,12 +4,9 @@ import numpy as np
 
 from epivane.core.arrays import Bools, Floats
 from epivane.core.periods import Period
-from epivane.models.pretrained.windows import Windows
+from epivane.core.pretrained.windows import Windows
 
 _SMALLEST = 20
-# In standard deviations. On held-out sources, the networks' median was too low in 53% to 55% of
-# daily and weekly rises, but not in monthly ones.
-_LIFT = 0.15
 
 
 def is_rising(counts: Floats, period: Period) -> Bools:
@@ -27,12 +24,3 @@ def is_rising(counts: Floats, period: Period) -> Bools:
 
 def ends_in_rise(windows: Windows) -> Bools:
     return is_rising(np.expm1(windows.own[-28:].T), windows.period)
-
-
-def lifted(logs: Floats, windows: Windows) -> Floats:
-    """Quantiles (row, horizon, level), raised in a rise as far as the panel shares it."""
-    if windows.period is Period.MONTH:
-        return logs
-    lift = _LIFT * ends_in_rise(windows) * np.maximum(windows.crowd[3], 0)
-    deviations = (logs[..., -4] - logs[..., 3]) / 2.56
-    return np.asarray(logs + (lift[:, None] * deviations)[..., None])

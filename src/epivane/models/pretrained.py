@@ -1,8 +1,7 @@
 """The pretrained model: one pass of the networks over each series, with nothing to fit."""
 
 import datetime as dt
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -10,18 +9,14 @@ import numpy as np
 from epivane.core.arrays import Floats, Ints, previous_observed
 from epivane.core.messages.message import Message
 from epivane.core.model.contract import Fitted, Model, Prediction, State
-from epivane.core.model.network import Weights, forward, one_thread, with_inputs
 from epivane.core.model.settings import setting
-from epivane.core.model.weights import load_networks
 from epivane.core.panel import Panel
+from epivane.core.pretrained.network import one_thread
+from epivane.core.pretrained.quantiles import log_quantiles
+from epivane.core.pretrained.windows import LENGTH, History, doubt_figures
 from epivane.core.quantiles import LEVELS, from_log
 from epivane.core.units import as_counts
 from epivane.core.work.workers import run_threads
-from epivane.models.pretrained.features import INPUTS, features
-from epivane.models.pretrained.rises import lifted
-from epivane.models.pretrained.windows import LENGTH, History, doubt_figures
-
-SHIPPED = Path(__file__).with_name("weights.safetensors")
 
 # Small enough for the features to stay in the processor's cache.
 _CELLS_PER_CHUNK = 2048
@@ -93,32 +88,22 @@ class Pretrained(Model):
     def _run(
         self, panel: Panel, rows: Ints, origins: Ints, steps: Ints, doubt: Floats | None
     ) -> Floats:
-        networks = _networks(Path(self.weights) if self.weights else SHIPPED)
-        is_rate = panel.targets[0].kind == "rate"
+        is_rate, weights = panel.targets[0].kind == "rate", self.weights
         counts, factor = as_counts(panel.values, is_rate)
         history = History.of(counts, panel.calendar, origins, is_rate)
+        grid = np.empty((*steps.shape, len(LEVELS)))
 
-        def forecast(chunk: Ints) -> Floats:
-            windows = history.windows(rows[chunk], origins[chunk])
-            if doubt is not None:
-                windows = replace(windows, doubt=doubt[:, chunk])
-            inputs = features(windows, steps[chunk])
-            changes = [forward(network, inputs.past, inputs.ahead) for network in networks]
-            logs: Floats = inputs.level[:, None, None] + np.mean(changes, axis=0)
-            # The lift was measured for the shipped weights.
-            return logs if self.weights else lifted(logs, windows)
+        def forecast(chunk: Ints) -> None:
+            cells = rows[chunk], origins[chunk], steps[chunk]
+            own = None if doubt is None else doubt[:, chunk]
+            logs = log_quantiles(history, *cells, own, Path(weights) if weights else None)
+            grid[chunk] = from_log(logs) / factor
 
         chunks = np.array_split(
             np.arange(len(rows)), min(len(rows), -(-steps.size // _CELLS_PER_CHUNK))
         )
-        label = Message("progress.forecasting", "Forecasting")
-        return from_log(np.concatenate(run_threads(forecast, chunks, label))) / factor
-
-
-@cache
-def _networks(path: Path) -> list[Weights]:
-    """Weights of format 1 know fewer inputs, and take no notice of the rest."""
-    return [with_inputs(network, *INPUTS) for network in load_networks(path)]
+        run_threads(forecast, chunks, Message("progress.forecasting", "Forecasting"))
+        return grid
 
 
 def _origins(counts: Floats) -> Ints:

@@ -1,1 +1,0 @@
-"""A small network, trained once on many epidemics, that forecasts a new series in one pass."""

@@ -159,6 +159,7 @@ def varied_epidemics(
         "staggered": lambda epidemic: augment.staggered(rng, augment.drifted(rng, epidemic)),
         "rereported": lambda epidemic: augment.rereported(rng, augment.drifted(rng, epidemic)),
         "dormant": lambda epidemic: augment.dormant(rng, epidemic),
+        "unseasonal": lambda epidemic: augment.unseasonal(rng, epidemic),
         "blended": lambda epidemic: augment.blended(rng, epidemic, partner(epidemic)),
         "as_months": lambda epidemic: augment.as_months(augment.drifted(rng, epidemic)),
         "as_weeks": lambda epidemic: augment.as_weeks(rng, epidemic),
@@ -186,7 +187,7 @@ def _suitability(epidemic: Epidemic, way: str) -> float:
     period, length = epidemic.calendar.period, epidemic.values.shape[1]
     if way == "as_months":
         return float(period is Period.WEEK and length > 150)
-    if way == "dormant":
+    if way in ("dormant", "unseasonal"):
         is_long = length > 4 * period.per_year
         return float(is_long and bool(mean_observed(epidemic.values, axis=None) > 10))
     if way == "as_weeks":

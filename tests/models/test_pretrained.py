@@ -10,8 +10,8 @@ from scipy.stats import poisson
 import epivane
 from epivane.core.errors import ModelError
 from epivane.core.panel import Target
-from epivane.core.pretrained.features import features
-from epivane.core.pretrained.network import forward
+from epivane.core.pretrained.features import INPUTS, features
+from epivane.core.pretrained.network import forward, with_inputs
 from epivane.core.pretrained.quantiles import SHIPPED
 from epivane.core.pretrained.weights import load_networks
 from epivane.core.pretrained.windows import History
@@ -46,6 +46,7 @@ def test_training_inputs_hold_nothing_after_their_origin(period):
 
 def test_numpy_and_jax_run_the_same_network():
     inputs, network = inputs_at(make_panel(seasonal_counts()), 150), load_networks(SHIPPED)[0]
+    network = with_inputs(network, *INPUTS)
     in_jax = forward(network, jnp.asarray(inputs.past), jnp.asarray(inputs.ahead), jnp)
     assert_allclose(forward(network, inputs.past, inputs.ahead), in_jax, atol=1e-3)
 
@@ -123,6 +124,20 @@ def test_one_low_last_value_is_not_taken_for_a_collapse():
     values = np.random.default_rng(0).poisson(500, (8, 150)).astype(float)
     values[:, -1] *= 0.7
     assert (forecast(values).point > 420).all()
+
+
+@pytest.mark.parametrize("partial", [70, 20])
+def test_a_partial_last_period_is_not_read_as_a_decline(partial):
+    result = forecast([45, 70, 110, 170, partial], 2)
+    assert (result.point > 170).all()
+    assert result.at([0.05])[0, 0, 0] < 110
+
+
+def test_an_export_in_mid_week_hardly_moves_the_forecast():
+    values = seasonal_counts(12, 200, level=400)
+    whole = forecast(values).point
+    values[:, -1] = (0.4 * values[:, -1]).round()
+    assert np.median(forecast(values).point / whole) == pytest.approx(1, abs=0.15)
 
 
 def test_incomplete_periods_are_forecast_from_the_last_complete_one():

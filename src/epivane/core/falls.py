@@ -21,7 +21,7 @@ _FALL = {Period.DAY: 0.6, Period.WEEK: 0.7, Period.MONTH: 0.55}
 _STILL_DOWN = 0.75
 # No epidemic falls to this share in one period. After a lesser fall, a further one bears it out.
 _COLLAPSE, _FURTHER = 1 / 3, 0.7
-_MOST_DOUBTED, _FEWEST_DUE = 3, 10
+MOST_DOUBTED, _FEWEST_DUE = 3, 10
 # A season can halve a count from one month to the next.
 _BEYOND_NOISE = {Period.DAY: 2.3, Period.WEEK: 2.3, Period.MONTH: 3.2}
 _NOISE_FROM = 10
@@ -31,7 +31,7 @@ _FEWEST_PLACES = 3
 def doubted(panel: Panel, rows: Ints, periods: Ints) -> Bools:
     """By row and consecutive period: a fall too sudden to be real, in one place or across all."""
     period, counted = panel.calendar.period, panel.is_count
-    lead = (_NOISE_FROM + _MOST_DOUBTED + 2) * period.stride
+    lead = (_NOISE_FROM + MOST_DOUBTED + 2) * period.stride
     periods = np.arange(periods[0] - lead, periods[-1] + 1)
     together = _since_common_fall(panel, periods)
     found = np.empty((len(rows), len(periods)), dtype=bool)
@@ -76,7 +76,7 @@ def _since_fall(values: Floats, counted: Bools, period: Period) -> Ints:
     is_fall[rows, columns] = (due - logs)[is_fall] > _BEYOND_NOISE[period] * np.sqrt(noise)
     age, limit = is_fall.astype(np.int8), np.where(is_fall, due + np.log(_STILL_DOWN), np.nan)
     has_collapsed, falls_further = logs - due < np.log(_COLLAPSE), logs - last < np.log(_FURTHER)
-    for later in range(2, _MOST_DOUBTED + 1):
+    for later in range(2, MOST_DOUBTED + 1):
         limit = earlier(limit, stride)
         has_collapsed = earlier(has_collapsed, stride)
         limit[~(logs < limit) | (falls_further & ~has_collapsed)] = np.nan

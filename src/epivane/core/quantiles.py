@@ -43,6 +43,13 @@ def at_levels(grid: Floats, levels: Sequence[float]) -> Floats:
     return at_scores(grid, normal_scores(levels))
 
 
+def mixture(first: Floats, second: Floats, chance: float) -> Floats:
+    """Quantiles (…, 23) of what follows `first` with some chance, and otherwise `second`."""
+    counts = round(200 * chance), round(200 * (1 - chance))
+    evenly = (normal_scores((np.arange(count) + 0.5) / count) for count in counts)
+    return of_draws(np.concatenate(list(map(at_scores, (first, second), evenly)), -1), LEVELS)
+
+
 def of_draws(draws: Floats, levels: Floats | Sequence[float]) -> Floats:
     """Quantiles along the last axis that are themselves draws, so that counts stay whole."""
     ranks = np.rint(np.multiply(levels, draws.shape[-1] - 1)).astype(int)

@@ -45,10 +45,10 @@ class Seasonal(Model):
 
     def predict(self, fitted: Fitted, panel: Panel) -> Prediction:
         cycle, end = panel.calendar.period.cycle, panel.n_periods
-        point = self._same_period(panel.values, end + np.arange(fitted.horizon), end, cycle)
+        point = same_period(panel.values, end + np.arange(fitted.horizon), end, cycle, self.seasons)
         # Each recent period, forecast from the seasons before it, gives an out-of-sample error.
         recent = np.arange(max(0, end - round(3 * cycle)), end)
-        earlier = self._same_period(panel.values, recent, recent, cycle)
+        earlier = same_period(panel.values, recent, recent, cycle, self.seasons)
         sizes = error_sizes(earlier.T[..., None], panel.values[:, recent].T[..., None])
         unseen = np.flatnonzero(np.isnan(point).any(1))
         why = Message("seasonal.unseen", "The same period was not reported in any earlier season.")
@@ -60,11 +60,13 @@ class Seasonal(Model):
             fewer = Message("idle.few_seasons", "The data has no further seasons to take.")
             yield from if_changed(self, "seasons", because=fewer)
 
-    def _same_period(
-        self, values: Floats, periods: Ints, before: int | Ints, cycle: float
-    ) -> Floats:
-        nearest = np.floor((periods - before + 0.5) / cycle) + 1
-        back = nearest[:, None] + np.arange(self.seasons)
-        sources = periods[:, None] - np.round(back * cycle).astype(int)
-        same = np.where(sources >= 0, values[:, np.maximum(sources, 0)], np.nan)
-        return from_log(median_observed(np.log1p(same)))
+
+def same_period(
+    values: Floats, periods: Ints, before: int | Ints, cycle: float, seasons: int = Seasonal.seasons
+) -> Floats:
+    """By series and the periods' own shape, the median of the latest seasons `before` a period."""
+    nearest = np.floor((periods - before + 0.5) / cycle) + 1
+    back = nearest[..., None] + np.arange(seasons)
+    sources = periods[..., None] - np.round(back * cycle).astype(int)
+    same = np.where(sources >= 0, values[:, np.maximum(sources, 0)], np.nan)
+    return from_log(median_observed(np.log1p(same)))

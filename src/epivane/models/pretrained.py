@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from epivane.core.arrays import Floats, Ints, previous_observed
+from epivane.core.falls import MOST_DOUBTED, doubted
 from epivane.core.messages.message import Message
 from epivane.core.model.contract import Fitted, Model, Prediction, State
 from epivane.core.model.settings import setting
 from epivane.core.panel import Panel
-from epivane.core.pretrained.network import one_thread
 from epivane.core.pretrained.quantiles import log_quantiles
 from epivane.core.pretrained.windows import LENGTH, History, doubt_figures
-from epivane.core.quantiles import LEVELS, from_log
+from epivane.core.quantiles import LEVELS, from_log, mixture
 from epivane.core.units import as_counts
 from epivane.core.work.workers import run_threads
 
@@ -24,6 +24,8 @@ _BRIDGED = 2
 # Among fewer locations, one outbreak would be taken for the course of all.
 _FEWEST_TO_BRIDGE = 8
 _USUAL_SPANS = 13
+# Of a report that is doubted. Otherwise the fall is real.
+_CHANCE_INCOMPLETE = 0.7
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,13 +56,11 @@ class Pretrained(Model):
     def quantiles(self, panel: Panel, horizon: int) -> Floats:
         """By (series, horizon, level). Each target is a panel of its own."""
         recent = panel.since(panel.n_periods - LENGTH[panel.calendar.period])
-        grid = np.empty((panel.n_series, horizon, len(LEVELS)))
-        count = len(panel.targets)
-        for target in range(count):
-            alone = recent if count == 1 else recent.take(targets=[target])
-            with one_thread():
-                grid[target::count] = self._latest(alone, horizon)
-        return grid
+        targets = range(len(panel.targets))
+        if len(targets) == 1:
+            return self._latest(recent, horizon)
+        grids = [self._latest(recent.take(targets=[target]), horizon) for target in targets]
+        return np.stack(grids, 1).reshape(panel.n_series, horizon, len(LEVELS))
 
     def past_quantiles(self, panel: Panel, origins: Ints, horizon: int) -> Floats:
         """One target's, by (origin, location, horizon, level), from the values as they now stand.
@@ -77,10 +77,13 @@ class Pretrained(Model):
         return in_whole_cases(grid.reshape(shape), panel)
 
     def _latest(self, panel: Panel, horizon: int) -> Floats:
-        origins = _origins(panel.values)
+        rows, origins = np.arange(panel.n_series), _origins(panel.values)
+        unsure, trusted = _looking_incomplete(panel)
+        rows, origins = np.append(rows, unsure), np.append(origins, trusted)
         steps = panel.n_periods - origins[:, None] + np.arange(horizon)
         doubt = None if panel.doubt is None else doubt_figures(panel.doubt)
-        grid = self._run(panel, np.arange(panel.n_series), origins, steps, doubt)
+        grid, without = np.split(self._run(panel, rows, origins, steps, doubt), [panel.n_series])
+        grid[unsure] = mixture(without, grid[unsure], _CHANCE_INCOMPLETE)
         if len(others := _beside_lone_outbreak(panel)):
             grid[others] = self._latest(panel.take(others), horizon)
         return grid
@@ -108,10 +111,22 @@ class Pretrained(Model):
 
 def _origins(counts: Floats) -> Ints:
     """Where to forecast each series from. A short silence is bridged by the rest of the panel."""
-    last = np.maximum(previous_observed(counts)[:, -1], 0)
+    last, silent = np.full(len(counts), counts.shape[1] - 1), np.isnan(counts[:, -1])
+    last[silent] = np.maximum(previous_observed(counts[silent])[:, -1], 0)
     if np.count_nonzero(last == last.max()) < _FEWEST_TO_BRIDGE:
         return last
     return np.where(last + _BRIDGED >= last.max(), last.max(), last)
+
+
+def _looking_incomplete(panel: Panel) -> tuple[Ints, Ints]:
+    """The series whose latest reports are doubted, and the last period before those.
+
+    A nowcast has already allowed for what is still to come.
+    """
+    rows = np.arange(panel.n_series if panel.doubt is None else 0)
+    periods = panel.n_periods + np.arange(-MOST_DOUBTED * panel.calendar.period.stride, 0)
+    count = np.logical_and.accumulate(doubted(panel, rows, periods)[:, ::-1], axis=1).sum(1)
+    return rows[count > 0], periods[-1] - count[count > 0]
 
 
 def _beside_lone_outbreak(panel: Panel) -> Ints:
@@ -129,7 +144,7 @@ def _beside_lone_outbreak(panel: Panel) -> Ints:
 
 
 def in_whole_cases(grid: Floats, panel: Panel) -> Floats:
-    """Round the quantiles of series that hold only whole numbers, so that zero has real mass."""
+    """Round, in place, the quantiles of series of whole numbers, so that zero has real mass."""
     # Repairs and estimates leave fractions, but a series of mostly whole numbers is still a count.
     whole = panel.is_count & ((panel.values[:, -8:] % 1 > 0).mean(1) < 0.5)
-    return np.where(whole[:, None, None], np.rint(grid), grid)
+    return np.rint(grid, out=grid, where=whole.all() or whole[:, None, None])

@@ -13,12 +13,13 @@ from epivane.core.nowcasting.nowcast import Nowcast
 from epivane.core.nowcasting.triangle import Triangle
 from epivane.core.panel import Panel
 from epivane.core.periods import Period
-from epivane.core.pretrained.network import Weights, forward, one_thread
+from epivane.core.pretrained.network import Weights, forward
 from epivane.core.pretrained.weights import load_networks
 from epivane.core.quantiles import LEVELS, from_log
 from epivane.core.revisions import Revisions
 from epivane.core.units import as_counts
 from epivane.core.work.memo import Memo
+from epivane.core.work.workers import one_thread
 
 SHIPPED = Path(__file__).with_name("weights.safetensors")
 

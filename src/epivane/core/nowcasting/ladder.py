@@ -92,7 +92,7 @@ def _unrestated(triangle: Triangle) -> Floats:
 
 def _usualness(triangle: Triangle, reported: Floats) -> Floats:
     """By how far each revision lies from those of the same age and weekday."""
-    cycle = 7 if triangle.period is Period.DAY else 1
+    cycle = triangle.period.stride
     revisions = np.log1p(triangle.since) - np.log1p(reported)
     revisions[:, 0] = np.nan
     usual = np.ones_like(revisions)
@@ -112,7 +112,7 @@ def _shares(triangle: Triangle, reported: Floats, usual: Floats) -> tuple[Floats
     ages are solved from the oldest.
     """
     versions = reported.shape[1]
-    cycle = 7 if triangle.period is Period.DAY else 1
+    cycle = triangle.period.stride
     weekdays = np.arange(versions) % cycle
     kernel = np.where(weekdays[:, None] == np.arange(cycle), 1, _OTHER_WEEKDAY).astype(np.float32)
     kernel *= fading(versions, HALF_LIFE * (2 if cycle > 1 else 1))[:, None]

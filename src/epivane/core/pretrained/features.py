@@ -39,8 +39,8 @@ def features(windows: Windows, horizons: Ints) -> Inputs:
     own, total, panel = (Channel.of(x, period) for x in (windows.own, windows.total, windows.mean))
     roughness = or_else(mean(np.abs(_steps(own.raw[-15:]))), 0.3)
     season_features, likeness = seasons_so_far(own, panel, period)
-    steady = [each.smooth if period is Period.DAY else each.raw for each in (own, panel)]
-    moves, moves_ahead = momentum(windows.laws, *steady, horizons=horizons, period=period)
+    logs, means = (each.smooth if period is Period.DAY else each.raw for each in (own, panel))
+    moves, moves_ahead = momentum(windows.laws, logs, means, horizons, period)
     # New inputs go last, where weights of an earlier format are given zeros for them.
     past = [
         *_recent(own, total, panel, roughness, period),

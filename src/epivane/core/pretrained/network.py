@@ -5,13 +5,10 @@ summary to one horizon's inputs and gives the median and the gaps between quanti
 """
 
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
-from functools import cache
 from types import ModuleType
 from typing import Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from epivane.core.arrays import Floats
 from epivane.core.quantiles import LEVELS, MEDIAN
@@ -26,17 +23,6 @@ def holidays(phase: Floats) -> list[Floats]:
     """Nearness to the year's end. The date itself would let a network recite epidemics."""
     days = ((phase - _CHRISTMAS + 0.5) % 1 - 0.5) * 366
     return [np.exp(-(((days - centre) / 5) ** 2)) for centre in (-5, 2, 9, 16)]
-
-
-def one_thread() -> AbstractContextManager[object]:
-    """On matrices this small, BLAS's threads mostly wait for each other."""
-    limited: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
-    return limited
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 def layer_shapes(

@@ -8,7 +8,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from epivane.core.arrays import Floats, Ints, at_periods, carry_forward, mean_observed, or_else
+from epivane.core.arrays import (
+    Floats,
+    Ints,
+    at_periods,
+    blocks,
+    carry_forward,
+    mean_observed,
+    or_else,
+)
 from epivane.core.periods import Calendar, Period
 from epivane.core.pretrained.momentum import MOST_PLACES, laws
 
@@ -16,8 +24,6 @@ LENGTH = {Period.DAY: 224, Period.WEEK: 544, Period.MONTH: 224}
 UNKNOWN = -1.0
 
 _SHORTEST = 224
-# Few enough to stay in the processor's cache.
-_PLACES_AT_ONCE = 512
 
 
 @dataclass(frozen=True)
@@ -137,15 +143,14 @@ def _total_and_mean(counts: Floats) -> Floats:
     """Chain-linked, so that a location that starts or stops reporting causes no jump."""
     sums = np.zeros((4, counts.shape[1]))
     is_silent = np.ones(counts.shape[1], dtype=bool)
-    for first in range(0, len(counts), _PLACES_AT_ONCE):
-        part = counts[first : first + _PLACES_AT_ONCE].astype(np.float32)
-        missing = np.isnan(part)
-        now, before = part[:, 1:], (carry_forward(part) if missing.any() else part)[:, :-1]
+    for block in blocks(*counts.shape):
+        part = counts[block].astype(np.float32)
+        now, before = part[:, 1:], carry_forward(part)[:, :-1]
         paired = ~np.isnan(now + before)
         now, before = np.fmax(now * paired, 0), np.fmax(before * paired, 0)
         for row, terms in enumerate([now, before, np.log1p(now) - np.log1p(before), paired]):
             sums[row, 1:] += terms.sum(0, dtype=np.float32)
-        is_silent &= missing.all(0)
+        is_silent &= np.isnan(part).all(0)
     steps = [np.log1p(sums[0]) - np.log1p(sums[1]), sums[2] / np.maximum(sums[3], 1)]
     return np.where(is_silent, np.nan, np.cumsum(steps, axis=1)).astype(np.float32)
 

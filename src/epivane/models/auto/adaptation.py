@@ -4,11 +4,19 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from epivane.core.arrays import Floats, Ints, at_periods, carry_forward, mean_observed
+from epivane.core.arrays import (
+    Floats,
+    Ints,
+    at_periods,
+    blocks,
+    carry_forward,
+    mean_observed,
+    or_else,
+)
 from epivane.core.model.contract import State
 from epivane.core.panel import Panel
 from epivane.core.quantiles import MEDIAN, from_log
-from epivane.core.replay import Protocol, replay, rolling_origins
+from epivane.core.replay import rolling_origins
 from epivane.core.units import as_counts
 from epivane.models.auto.corrections import (
     FEWEST_ORIGINS,
@@ -20,7 +28,7 @@ from epivane.models.auto.corrections import (
 )
 from epivane.models.auto.dependence import estimate_dependence
 from epivane.models.auto.signals import signal, signal_ahead, signal_names
-from epivane.models.baselines import Seasonal
+from epivane.models.baselines import same_period
 from epivane.models.pretrained import Pretrained
 
 BLEND, SPREAD = "blend", "spread"
@@ -73,10 +81,11 @@ class _Forecasts:
             return signal_ahead(self.panel, step["name"], self.origins, len(self._steps))
         if step["name"] != BLEND:
             return signal(self.panel, self.target, step["name"], self.origins)[:, :, None]
-        alone = replace(self.panel.take(targets=[self.target]), revisions=None)
-        latest = carry_forward(alone.values)[:, self.origins].T[..., None]
-        protocol = Protocol(len(self._steps), tuple(self.origins.tolist()), refit_every=None)
-        seasonal = replay(Seasonal(), alone, protocol).point
+        values, origins = self.panel.cube[:, self.target], self.origins[:, None]
+        latest = carry_forward(values)[:, self.origins].T[..., None]
+        cycle = self.panel.calendar.period.cycle
+        seasonal = same_period(values, origins + self._steps, origins + 1, cycle).swapaxes(0, 1)
+        seasonal = np.where(np.isnan(seasonal), latest, seasonal)
         median = self.logs[..., MEDIAN]
         pulls = [np.log1p(other * self.factor) - median for other in (latest, seasonal)]
         return np.asarray(np.nan_to_num(np.stack([*pulls, np.full_like(median, 0.5)], -1)))
@@ -122,6 +131,6 @@ def _tried(past: _Forecasts, candidates: list[State]) -> tuple[list[State], _For
 
 def _representative(values: Floats) -> Ints:
     """Locations from the smallest to the largest, of those that have had cases."""
-    sizes = np.nan_to_num(mean_observed(values))
+    sizes = np.concatenate([or_else(mean_observed(values[rows])) for rows in blocks(*values.shape)])
     ranked = np.argsort(sizes, kind="stable")[-max(int(np.count_nonzero(sizes)), 1) :]
     return np.unique(ranked[np.linspace(0, len(ranked) - 1, _LOCATIONS).round().astype(int)])

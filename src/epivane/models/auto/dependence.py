@@ -8,7 +8,6 @@ import numpy as np
 from epivane.core.arrays import Floats, mean_observed, or_else
 from epivane.core.copula import Dependence
 from epivane.core.panel import Panel
-from epivane.core.periods import Period
 from epivane.core.quantiles import MEDIAN, normal_scores
 
 # The usual dependence is worth this many origins, and this many past forecasts.
@@ -38,7 +37,7 @@ def estimate_dependence(logs: Floats, observed: Floats) -> Dependence:
 
 def at_present(dependence: Dependence, panel: Panel) -> Dependence:
     """Past errors are mostly of quiet times. Places that move in step are also missed together."""
-    days = 7 if panel.calendar.period is Period.DAY else 1
+    days = panel.calendar.period.stride
     recent = np.pad(or_else(panel.values[:, -3 * days :]), ((0, 0), (3 * days, 0)))[:, -3 * days :]
     logs = np.log1p(recent.reshape(len(recent), 3, days).sum(-1))
     growth, sizes = logs[:, -1] - logs[:, 0], np.exp(logs[:, -1] / 2)

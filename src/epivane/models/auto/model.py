@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from epivane.core.arrays import sum_observed
 from epivane.core.copula import Dependence
 from epivane.core.messages.message import Message
 from epivane.core.model.contract import Fitted, Prediction, State, Tables
 from epivane.core.model.settings import setting
 from epivane.core.nowcasting.estimation import nowcast_of
 from epivane.core.panel import Panel
-from epivane.core.pretrained.network import one_thread
+from epivane.core.work.workers import one_thread
 from epivane.models.auto.adaptation import BLEND, SPREAD, adapt, adapted
 from epivane.models.auto.dependence import at_present
 from epivane.models.pretrained import Pretrained, in_whole_cases
@@ -37,7 +38,7 @@ class Auto(Pretrained):
     add_up: bool = setting(True, "Forecast a total that stands among its parts as their sum.")
 
     def learn(self, panel: Panel, horizon: int, seed: int) -> State:
-        busiest = np.argsort(-np.nansum(panel.cube, axis=(0, 2)), kind="stable")[:_MOST_TARGETS]
+        busiest = np.argsort(-sum_observed(panel.cube).sum(0), kind="stable")[:_MOST_TARGETS]
         with one_thread():
             return {
                 panel.targets[at].name: adapt(self, panel, at, horizon) for at in sorted(busiest)

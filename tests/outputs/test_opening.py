@@ -1,6 +1,7 @@
 """The first page of any bulletin agrees with its tables, with itself and with the data."""
 
 import datetime as dt
+import os
 import re
 import tempfile
 from dataclasses import replace
@@ -14,7 +15,7 @@ from hypothesis import strategies as st
 from epivane.core.messages.message import Message
 from epivane.core.panel import Target
 from epivane.outputs.bulletin.document import Document
-from epivane.outputs.bulletin.page import bulletin_page
+from epivane.outputs.bulletin.page import write_page
 from epivane.outputs.bulletin.rounding import percent, rounded, threshold_beside
 from epivane.outputs.bulletin.scope import Scope
 from epivane.outputs.bulletin.words.amounts import chance
@@ -167,7 +168,8 @@ def check_translated(document, language):
             return self[key]
 
     wording = wording_for(language, with_advice=False)
-    bulletin_page(document, replace(wording, catalogue=Complete(wording.catalogue)))
+    complete = replace(wording, catalogue=Complete(wording.catalogue))
+    write_page(document, Path(os.devnull), complete)
 
 
 @given(st.floats(0, 1e5), st.floats(0.9, 1.1), st.booleans())

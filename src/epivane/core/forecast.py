@@ -68,9 +68,9 @@ class Forecast:
         """What the latest periods of `panel`, which is as reported, are expected to come to."""
         return nowcast_of(self.panel)
 
-    def at(self, levels: Sequence[float]) -> Floats:
-        """Quantiles (series, horizon, level) at any levels."""
-        return np.minimum(at_levels(self.grid, levels), self.panel.bounds[:, None, None])
+    def at(self, levels: Sequence[float], rows: Ints | slice = slice(None)) -> Floats:
+        """Quantiles (series, horizon, level) at any levels, of all series or of some."""
+        return np.minimum(at_levels(self.grid[rows], levels), self.panel.bounds[rows, None, None])
 
     def quantiles(self, levels: Sequence[float] | None = None) -> pl.DataFrame:
         """`location, target, date, horizon, quantile, value`; by default at the 23 hub levels."""

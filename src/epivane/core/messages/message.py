@@ -91,10 +91,13 @@ class Wording:
 
     def value(self, value: Any, style: str | None = None) -> str:
         """One parameter."""
-        if isinstance(value, list | tuple):
-            return self._list(value, style)
+        # A large bulletin has a million parameters, nearly all of them plain numbers and messages.
+        if (type(value) is float or type(value) is int) and style in (None, "percent"):
+            return _number(value, style is not None, self.locale)
         if isinstance(value, Message):
             return self(value)
+        if isinstance(value, list | tuple):
+            return self._list(value, style)
         if style == "quoted":
             return f"'{str(value)[:_LONGEST_QUOTE]}'"
         if isinstance(value, bool):
@@ -102,7 +105,7 @@ class Wording:
         if style == "plain":
             return str(value)
         if isinstance(value, dt.date):
-            return self._date(value, style)
+            return _date(value, style, self.locale)
         if isinstance(value, Real):
             number = int(value) if isinstance(value, Integral) else float(value)
             return _number(number, style == "percent", self.locale)
@@ -119,17 +122,15 @@ class Wording:
     ) -> str:
         pieces = []
         for part in pattern:
-            match part:
-                case Slot():
-                    pieces.append(self.value(parameters[part.name], part.style or style))
-                case Fork():
-                    branch = self._branch(part, parameters[part.name])
-                    pieces.append(self._filled(branch, parameters))
-                case OptionName():
-                    typed = part.value and self._filled(part.value, parameters, "plain")
-                    pieces.append(self.option(part.name, typed or None))
-                case _:
-                    pieces.append(part)
+            if type(part) is str:
+                pieces.append(part)
+            elif type(part) is Slot:
+                pieces.append(self.value(parameters[part.name], part.style or style))
+            elif type(part) is Fork:
+                pieces.append(self._filled(self._branch(part, parameters[part.name]), parameters))
+            elif type(part) is OptionName:
+                typed = part.value and self._filled(part.value, parameters, "plain")
+                pieces.append(self.option(part.name, typed or None))
         return "".join(pieces)
 
     def _branch(self, fork: Fork, value: Any) -> Pattern:
@@ -140,15 +141,6 @@ class Wording:
         else:
             keys = [] if fork.is_plural else [str(value).lower()]
         return fork.branches[next((key for key in keys if key in fork.branches), "other")]
-
-    def _date(self, day: dt.date, style: str | None) -> str:
-        from babel.dates import format_date, format_skeleton
-
-        if style == "iso":
-            return day.isoformat()
-        if style is None:
-            return format_date(day, "long", self._cldr)
-        return format_skeleton(style, day, locale=self._cldr)
 
     def _list(self, items: Sequence[Any], style: str | None) -> str:
         from babel.lists import format_list
@@ -163,6 +155,17 @@ class Wording:
 
 
 @lru_cache(maxsize=4096)
+def _date(day: dt.date, style: str | None, locale: str) -> str:
+    from babel.dates import format_date, format_skeleton
+
+    if style == "iso":
+        return day.isoformat()
+    if style is None:
+        return format_date(day, "long", locale)
+    return format_skeleton(style, day, locale=locale)
+
+
+@lru_cache(maxsize=2**15)
 def _number(number: float, is_percent: bool, locale: str) -> str:
     from babel.numbers import format_decimal, format_percent
 

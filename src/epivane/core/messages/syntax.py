@@ -84,8 +84,8 @@ def _parts(text: str, at: int, counted: str | None) -> tuple[Pattern, int]:
         elif token[0] == "#":
             parts.append(Slot(counted) if counted else "#")
         else:
-            return tuple(parts), token.start()
-    return (*parts, text[at:]), len(text)
+            return tuple(filter(None, parts)), token.start()
+    return tuple(filter(None, [*parts, text[at:]])), len(text)
 
 
 def _fork(text: str, at: int, name: str, is_plural: bool, counted: str | None) -> tuple[Fork, int]:

@@ -1,13 +1,29 @@
-"""Remembering results by the content of their inputs, since replays meet the same past again."""
+"""Remembering results: by their inputs' content, for replays, or while an object lives."""
 
 from collections.abc import Callable
+from functools import wraps
 from threading import Lock
 from typing import Generic, TypeVar
+from weakref import WeakKeyDictionary
 
 from epivane.core.work.digests import digest
 
+K = TypeVar("K")
 T = TypeVar("T")
 _MOST_BYTES = 32e6
+
+
+def once_for_each(function: Callable[[K], T]) -> Callable[[K], T]:
+    """As a cached property, kept outside its object. No result may hold it, or be changed."""
+    known: WeakKeyDictionary[K, T] = WeakKeyDictionary()
+
+    @wraps(function)
+    def remembered(owner: K) -> T:
+        if owner not in known:
+            known[owner] = function(owner)
+        return known[owner]
+
+    return remembered
 
 
 class Memo(Generic[T]):

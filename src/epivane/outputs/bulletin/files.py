@@ -8,7 +8,7 @@ from epivane.core.messages.message import Message, Wording
 from epivane.core.work.progress import track
 from epivane.outputs.bulletin.content import Bulletin
 from epivane.outputs.bulletin.document import Document
-from epivane.outputs.bulletin.page import bulletin_page
+from epivane.outputs.bulletin.page import write_page
 from epivane.outputs.bulletin.scope import Scope
 from epivane.outputs.bulletin.sheets import bulletin_workbook
 from epivane.outputs.dhis2.data_values import DATA_VALUES, planned_values
@@ -29,7 +29,7 @@ def write_files(bulletin: Bulletin, folder: Path, wording: Wording, places: Sequ
     document = Document.of(Scope(bulletin))
     workbook = bulletin_workbook(document, wording)
     (folder / WORKBOOK).write_bytes(workbook)
-    (folder / PAGE).write_text(bulletin_page(document, wording, workbook), encoding="utf-8")
+    write_page(document, folder / PAGE, wording, workbook)
     _write_word(document, folder / WORD, wording)
     if values := planned_values(bulletin.options, bulletin.result.panel):
         (folder / DATA_VALUES).write_bytes(values.content(bulletin.result))
@@ -38,7 +38,7 @@ def write_files(bulletin: Bulletin, folder: Path, wording: Wording, places: Sequ
     for place, stem in track(zip(places, stems, strict=True), len(places), label):
         (folder / PLACES).mkdir(exist_ok=True)
         own = Document.of(Scope(bulletin, place))
-        (folder / PLACES / f"{stem}.html").write_text(bulletin_page(own, wording), encoding="utf-8")
+        write_page(own, folder / PLACES / f"{stem}.html", wording)
         _write_word(own, folder / PLACES / f"{stem}.docx", wording)
 
 

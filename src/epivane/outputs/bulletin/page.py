@@ -1,6 +1,7 @@
 """`report.html`: the document, and what its script needs to show any one place."""
 
 from base64 import b64encode
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,8 @@ from epivane.outputs.bulletin.scope import Scope
 from epivane.outputs.bulletin.words import labels, periods
 from epivane.outputs.bulletin.words.amounts import chance
 from epivane.outputs.kit.chart import Chart
-from epivane.outputs.kit.page import render_page
+from epivane.outputs.kit.page import page_pieces
+from epivane.outputs.kit.text import said
 from epivane.outputs.locales.languages import translation_notice
 
 _WORDS = {
@@ -37,9 +39,9 @@ _MOST_BREAKDOWN_ROWS = 20_000
 _LARGEST_WORKBOOK = 1_000_000
 
 
-def bulletin_page(document: Document, wording: Wording, workbook: bytes | None = None) -> str:
+def write_page(document: Document, path: Path, wording: Wording, workbook: bytes = b"") -> None:
     scope = document.scope
-    return render_page(
+    pieces = page_pieces(
         "bulletin/templates/page.html",
         wording,
         document=document,
@@ -50,6 +52,8 @@ def bulletin_page(document: Document, wording: Wording, workbook: bytes | None =
         else None,
         translated=translation_notice(wording),
     )
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(pieces)
 
 
 def _places(scope: Scope, wording: Wording) -> dict[str, Any]:
@@ -66,7 +70,7 @@ def _places(scope: Scope, wording: Wording) -> dict[str, Any]:
         }
         record["name"] = scope.place_name(row["location"])
         record["latest"] = row["observed"]
-        record["facts"] = [fact.value for fact in prospects.facts(scope, row)]
+        record["facts"] = [said(fact.value, wording) for fact in prospects.facts(scope, row)]
         record["probability"] = percents
         record["groups"] = groups.get(row["series"], [])
     return {

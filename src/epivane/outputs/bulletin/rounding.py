@@ -7,12 +7,14 @@ import polars as pl
 
 from epivane.core.arrays import Bools, Floats
 from epivane.core.panel import Panel
+from epivane.core.work.memo import once_for_each
 
 _FIGURES = 3
 _UNNOTICED = 0.02
 _RECENT = 30
 
 
+@once_for_each
 def is_whole(panel: Panel) -> Bools:
     """By series, whether its target counts people, and so has no use for decimals."""
     fractions = (np.nan_to_num(panel.cube[..., -_RECENT:]) % 1 != 0).mean((0, 2))

@@ -53,7 +53,7 @@ def layout(scope: Scope, rows: pl.DataFrame) -> dict[str, Column]:
 
 
 def to_date_heading(scope: Scope) -> Text:
-    if start := late_start(scope.panel):
+    if start := late_start(scope.calendar, scope.panel.n_periods):
         return ReaderMessage("column.since", "Since {start, MMMd}", start=start)
     return ReaderMessage("column.to_date", "Year to date")
 

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -49,10 +50,11 @@ def last_weeks(panel: Panel) -> dict[str, Floats]:
     }
 
 
-def late_start(panel: Panel) -> dt.date | None:
+@cache
+def late_start(calendar: Calendar, periods: int) -> dt.date | None:
     """The data's first day, if that leaves out the start of the present year."""
-    years, numbers = panel.calendar.numbers([0, panel.n_periods - 1])
-    return panel.calendar.bounds(0)[0] if years[0] == years[1] and numbers[0] > 1 else None
+    years, numbers = calendar.numbers([0, periods - 1])
+    return calendar.bounds(0)[0] if years[0] == years[1] and numbers[0] > 1 else None
 
 
 def incidence(panel: Panel, counts: Floats, among: Bools | None = None) -> Floats:

@@ -1,5 +1,6 @@
 """Pages: one offline HTML file from a template, with its styles, scripts and data inside."""
 
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -21,9 +22,14 @@ def render_page(template: str, wording: Wording, **context: Any) -> str:
 
     A template imports the kit's macros `with context`, which is how they get the wording.
     """
+    return "".join(page_pieces(template, wording, **context))
+
+
+def page_pieces(template: str, wording: Wording, **context: Any) -> Iterator[str]:
+    """The same a piece at a time, for a page that is too large to copy about."""
     page = environment().get_template(template)
     signs = {sign: localised(sign, wording) for sign in ",.%"}
-    return encodable(page.render(wording=wording, shell=_shell(), signs=signs, **context))
+    return map(encodable, page.generate(wording=wording, shell=_shell(), signs=signs, **context))
 
 
 def _shell() -> dict[str, Message]:
@@ -57,7 +63,15 @@ def _worded(context: Context, value: Any) -> Any:
 def _script_json(context: Context, value: Any) -> Markup:
     """JSON in which no text can close the script element around it. NaN becomes null."""
     encoded = msgspec.json.encode(value, enc_hook=lambda text: said(text, context["wording"]))
-    return Markup(encoded.decode().replace("<", "\\u003c"))
+    return Markup(encoded.replace(b"<", b"\\u003c"), "utf-8")
+
+
+def _rendered(
+    rows: Iterable[Any], cell: Callable[..., str], classes: Sequence[str]
+) -> list[Markup]:
+    """Each row's cells by a macro, which is called only once for cells that are alike."""
+    once = cache(cell)
+    return [Markup("".join(map(once, row, classes))) for row in rows]
 
 
 def _asset(name: str) -> Markup:
@@ -78,7 +92,7 @@ def environment() -> Environment:
         lstrip_blocks=True,
     )
     jinja.globals |= {"asset": _asset, "version": __version__}
-    jinja.filters["script_json"] = _script_json
+    jinja.filters |= {"script_json": _script_json, "rendered": _rendered}
     jinja.tests["text"] = lambda value: isinstance(value, Message | str)
     jinja.tests["a"] = lambda value, kind: type(value).__name__ == kind
     return jinja

@@ -117,13 +117,14 @@ class Table:
         def listed(name: str | None) -> list[Any]:
             return self.frame[name].to_list() if name else [None] * len(self.frame)
 
-        texts = [MISSING if text is None else text for text in self._texts(column, wording)]
-        asides = self._texts(column.aside, wording) if column.aside else listed(None)
+        texts = [MISSING if text is None else text for text in self.column_texts(column, wording)]
+        asides = self.column_texts(column.aside, wording) if column.aside else listed(None)
         marks = self._lowest(column) if self.lowest else listed(column.mark)
         keys = listed(column.key or (column.name if self.is_numeric(column) else None))
         return list(map(Cell, texts, asides, listed(column.link), marks, keys))
 
-    def _texts(self, column: Column, wording: Wording) -> list[str | None]:
+    def column_texts(self, column: Column, wording: Wording) -> list[str | None]:
+        """Without asides, and with None for what is missing."""
         style: Any = getattr(column.format, "format", column.format) or _plain
         is_numeric = self.is_numeric(column)
 

@@ -28,7 +28,11 @@ def paragraph(*sentences: Text | None) -> Text:
 
 def encodable(text: str) -> str:
     """Python keeps the bytes of a name that it cannot decode as surrogates, which no file takes."""
-    return text if text.isascii() else _SURROGATES.sub("\N{REPLACEMENT CHARACTER}", text)
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return _SURROGATES.sub("\N{REPLACEMENT CHARACTER}", text)
+    return text
 
 
 def number(value: float | None) -> str:

@@ -6,25 +6,30 @@ their addresses, which the format leaves optional, so each distinct value is wri
 
 import datetime as dt
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+
+import polars as pl
 
 from epivane.outputs.office.fields import Field, Value
 from epivane.outputs.office.package import xml_text
 
 _DAY_ZERO = dt.date(1899, 12, 30)
 _LONGEST_TEXT = 32_767
+_ROWS_AT_ONCE = 2000
 # Excel would read _x0041_ as the letter A.
 _CODE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 
 
-def rows_xml(fields: Sequence[Field], styles: Sequence[int]) -> bytes:
-    """From the second row on. `styles` has each field's index among the workbook's formats."""
-    columns = []
-    for field, style in zip(fields, styles, strict=True):
-        cells = {key: _cell(value, style) for key, value in field.shown.items()}
-        columns.append([cells.get(key, "<c/>") for key in field.keys])
-    rows = enumerate(map("".join, zip(*columns, strict=True)), 2)
-    return "".join(f'<row r="{number}">{row}</row>' for number, row in rows).encode()
+def rows_xml(fields: Sequence[Field], styles: Sequence[int]) -> Iterator[bytes]:
+    """In pieces, from the second row on. `styles` has each field's index among the formats."""
+    columns = {}
+    for at, (field, style) in enumerate(zip(fields, styles, strict=True)):
+        cells = [_cell(value, style) for value in field.shown.values()]
+        columns[str(at)] = field.keys.replace_strict(list(field.shown), cells, default="<c/>")
+    numbered = pl.DataFrame(columns).with_row_index("row", 2)
+    row = pl.concat_str(pl.format('<row r="{}">', "row"), *columns, pl.lit("</row>"))
+    for rows in numbered.iter_slices(_ROWS_AT_ONCE):
+        yield rows.select(row.str.join().cast(pl.Binary)).item()
 
 
 def _cell(value: Value, style: int) -> str:

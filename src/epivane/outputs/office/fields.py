@@ -3,7 +3,7 @@
 import datetime as dt
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ import polars as pl
 from epivane.core.messages.message import ReaderMessage, Wording
 from epivane.outputs.kit.table import Column, Format, Table
 from epivane.outputs.kit.table_files import rounded
-from epivane.outputs.kit.text import Text, said
+from epivane.outputs.kit.text import MISSING, Text, said
 
 Styles = Mapping[Format | None, str | None]
 """Excel's number format for each function that only words a number; None for the plainest."""
@@ -35,7 +35,7 @@ class Field:
     """
 
     heading: str
-    keys: Sequence[Any]
+    keys: pl.Series
     shown: Mapping[Any, Value]
     style: str
     marks: Mapping[str, str]
@@ -47,8 +47,8 @@ def fields_of(table: Table, wording: Wording, styles: Styles) -> list[Field]:
     frame = rounded(table.frame.select(*{name for _, name, _ in spread})).fill_nan(None)
     fields = []
     for heading, name, column in spread:
-        keys, dtype = frame[name].to_list(), frame[name].dtype
-        distinct = set(keys) - {None, math.inf, -math.inf}
+        keys, dtype = frame[name], frame[name].dtype
+        distinct = set(keys.unique()) - {None, math.inf, -math.inf}
         shown, marks = {key: key for key in distinct}, {}
         if dtype == pl.Date:
             style = "yyyy-mm-dd"
@@ -56,8 +56,10 @@ def fields_of(table: Table, wording: Wording, styles: Styles) -> list[Field]:
             style = styles.get(column.format) or _number_style(distinct, column.format)
         else:
             style, shown = TEXT, _worded(list(distinct), column, wording)
-            marked = set(zip(keys, table.frame[column.mark], strict=True)) if column.mark else ()
-            marks = {shown[key]: mark for key, mark in marked if key in shown}
+            if column.mark:
+                marked = pl.DataFrame({"key": keys, "mark": table.frame[column.mark]})
+                pairs = marked.unique(maintain_order=True).rows()
+                marks = {shown[key]: mark for key, mark in pairs if key in shown}
         if shown:
             fields.append(Field(said(heading, wording), keys, shown, style, marks))
     return fields
@@ -85,7 +87,6 @@ def _number_style(values: Iterable[float], shown: Format | None) -> str:
 
 
 def _worded(keys: list[Any], column: Column, wording: Wording) -> dict[Any, str]:
-    cells = Table(pl.DataFrame({"key": keys}), layout=[Column("key", "", column.format)]).cells(
-        wording
-    )
-    return {key: cell.text for key, (cell,) in zip(keys, cells, strict=True)}
+    plain = Column("key", "", column.format)
+    texts = Table(pl.DataFrame({"key": keys})).column_texts(plain, wording)
+    return {key: MISSING if text is None else text for key, text in zip(keys, texts, strict=True)}

@@ -3,9 +3,9 @@
 import datetime as dt
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from html import escape
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from epivane.outputs.kit.text import encodable
 
@@ -29,9 +29,11 @@ def parts_of(package: bytes) -> dict[str, bytes]:
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def packed(parts: Mapping[str, bytes]) -> bytes:
+def packed(parts: Mapping[str, bytes | Iterable[bytes]]) -> bytes:
+    """A part that comes in pieces is never held whole."""
     file = io.BytesIO()
-    with ZipFile(file, "w") as archive:
+    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for name, content in parts.items():
-            archive.writestr(ZipInfo(name), content, ZIP_DEFLATED, compresslevel=1)
+            with archive.open(name, "w") as part:
+                part.writelines([content] if isinstance(content, bytes) else content)
     return file.getvalue()

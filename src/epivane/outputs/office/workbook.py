@@ -6,6 +6,7 @@ import re
 import textwrap
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import xlsxwriter
@@ -52,15 +53,16 @@ def workbook(
         # Of two equal formats, only the first learns its index.
         style = cache(lambda **properties: book.add_format(properties))
         formats = [_lay_out(_sheet(book, name, heading), fields, style) for name, fields in filled]
-    parts = parts_of(file.getvalue())
+    parts, with_rows = parts_of(file.getvalue()), {}
     for number, ((_, fields), used) in enumerate(zip(filled, formats, strict=True), 2):
         rows = rows_xml(fields, [each.xf_index for each in used])
         part = f"xl/worksheets/sheet{number}.xml"
         # A reader that trusted the stated extent would stop at the headings.
         extent = f'<dimension ref="A1:{xl_rowcol_to_cell(len(fields[0].keys), len(fields) - 1)}"/>'
         empty = re.sub(rb"<dimension .*?>", extent.encode(), parts[part], count=1)
-        parts[part] = empty.replace(_ROWS_END, rows + _ROWS_END)
-    return packed(parts)
+        before, end, after = empty.partition(_ROWS_END)
+        with_rows[part] = chain([before], rows, [end, after])
+    return packed({**parts, **with_rows})
 
 
 def _sheet(book: Any, name: str, heading: str) -> Any:

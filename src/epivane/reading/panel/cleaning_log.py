@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
@@ -13,6 +12,7 @@ from epivane.core.messages.message import Message
 from epivane.core.panel import Note, Panel
 from epivane.core.periods import Period
 from epivane.core.repairs import HIGH_COUNT, REPAIRS, Cells, cells_of, near, spikes
+from epivane.core.work.memo import once_for_each
 
 _SCHEMA = {
     "topic": pl.String,
@@ -32,9 +32,6 @@ class _Lines(NamedTuple):
     said: Say
     cells: Cells
     figures: Floats | Ints
-
-
-_known: WeakKeyDictionary[Panel, list[_Lines]] = WeakKeyDictionary()
 
 
 def cleaning_log(panel: Panel) -> pl.DataFrame:
@@ -70,10 +67,9 @@ def _notes(panel: Panel) -> list[Note]:
     return [*panel.notes, *_partial_end(panel)]
 
 
+@once_for_each
 def _found(panel: Panel) -> list[_Lines]:
-    if panel not in _known:
-        _known[panel] = list(_search(panel))
-    return _known[panel]
+    return list(_search(panel))
 
 
 def _search(panel: Panel) -> Iterator[_Lines]:

@@ -11,6 +11,7 @@ import polars as pl
 from epivane.core.arrays import Bools, Floats, Ints
 from epivane.core.forecast import Forecast
 from epivane.core.periods import Period
+from epivane.core.quantiles import at_levels
 from epivane.outputs.bulletin.rounding import is_moved, is_whole, rounded
 from epivane.outputs.kit.chart import Rows
 from epivane.surveillance.rules import Rule
@@ -54,14 +55,14 @@ class Fans:
         arrays = {"observed": np.where(observed < 0, np.nan, observed)}
         arrays |= _estimates(forecast, series, observed.shape[1])
         latest = np.fmax(arrays["observed"], arrays.get("estimate", np.nan))[:, -1:]
-        bounds = np.moveaxis(forecast.at(_LEVELS)[series], -1, 0)
+        bounds = np.moveaxis(forecast.at(_LEVELS, series), -1, 0)
         for name, values in zip(AHEAD, [forecast.point[series], *bounds], strict=True):
             arrays[name] = np.hstack([latest, values])
         if rule is not None:
             channel = rule.channel_of(panel, series, periods)
             arrays |= {"lower": channel.lower, "threshold": channel.threshold}
         if earlier is not None:
-            arrays["earlier"] = _earlier(forecast, earlier, periods)[series]
+            arrays["earlier"] = _earlier(forecast, series, earlier, periods)
         whole = is_whole(panel)[series]
         days = calendar.starts(periods) + np.timedelta64(6 * (calendar.period is Period.WEEK), "D")
         arrays = {name: rounded(x, whole, down=name == "threshold") for name, x in arrays.items()}
@@ -133,7 +134,8 @@ def compact(values: Floats) -> list[list[float | None]]:
 def _estimates(forecast: Forecast, series: Ints, width: int) -> dict[str, Floats]:
     if (nowcast := forecast.nowcast) is None:
         return {}
-    bounds = np.moveaxis(nowcast.at((0.5, 0.025, 0.975))[series, -width:], -1, 0)
+    bounds = at_levels(nowcast.grid[series, -width:], (0.5, 0.025, 0.975))
+    bounds = np.minimum(np.moveaxis(bounds, -1, 0), forecast.panel.bounds[series, None])
     matters = is_moved(bounds[0], nowcast.reported[series, -width:]).any(1, keepdims=True)
     bounds = np.where(matters, bounds, np.nan)
     padding = (0, 0), (width - bounds.shape[2], 0)
@@ -144,9 +146,10 @@ def _estimates(forecast: Forecast, series: Ints, width: int) -> dict[str, Floats
     }
 
 
-def _earlier(forecast: Forecast, earlier: pl.DataFrame, periods: Ints) -> Floats:
-    values = np.full((forecast.panel.n_series, len(periods)), np.nan)
-    columns = forecast.panel.calendar.indices(earlier["date"].to_numpy()) - periods[0]
+def _earlier(forecast: Forecast, series: Ints, earlier: pl.DataFrame, periods: Ints) -> Floats:
+    asked = pl.DataFrame({"series": series}).cast(earlier["series"].dtype).with_row_index("row")
+    own, values = earlier.join(asked, "series"), np.full((len(series), len(periods)), np.nan)
+    columns = forecast.panel.calendar.indices(own["date"].to_numpy()) - periods[0]
     seen = (columns >= 0) & (columns < len(periods))
-    values[earlier["series"].to_numpy()[seen], columns[seen]] = earlier["forecast"].to_numpy()[seen]
+    values[own["row"].to_numpy()[seen], columns[seen]] = own["forecast"].to_numpy()[seen]
     return values

@@ -8,6 +8,7 @@ import polars as pl
 
 from epivane.core.messages.message import ReaderMessage
 from epivane.core.panel import Panel
+from epivane.core.work.memo import once_for_each
 from epivane.outputs.bulletin import tables, tallies
 from epivane.outputs.bulletin.rounding import is_whole, per_head, rounded
 from epivane.outputs.bulletin.scope import Disease, Scope
@@ -47,16 +48,20 @@ def breakdowns(scope: Scope, series: list[int]) -> Iterator[Table]:
 
 
 def _rows(groups: Mapping[str, Panel], series: list[int]) -> pl.DataFrame:
-    frames = []
-    for order, (name, panel) in enumerate(groups.items()):
-        whole, sums = is_whole(panel), tallies.year_to_date(panel)
-        counts = {key: sums.pop(key) for key in ("to_date", "last_year", "deaths_to_date")}
-        counts["observed"] = panel.values[:, -1]
-        sums["incidence_to_date"] = per_head(sums["incidence_to_date"])
-        numbers = sums | {key: rounded(values, whole) for key, values in counts.items()}
-        frame = pl.DataFrame({"series": np.arange(panel.n_series), **numbers})[series]
-        frames.append(frame.with_columns(group=pl.lit(name), order=-order))
-    rows = pl.concat(frames).fill_nan(None)
+    rows = pl.concat([_figures(panel)[series] for panel in groups.values()])
+    order = np.repeat(np.arange(len(groups)), len(series))
     return rows.with_columns(
-        share=(pl.col("to_date") / pl.sum("to_date").over("series")).fill_nan(None)
+        group=pl.Series(list(groups)).gather(order),
+        order=-order,
+        share=(pl.col("to_date") / pl.sum("to_date").over("series")).fill_nan(None),
     )
+
+
+@once_for_each
+def _figures(group: Panel) -> pl.DataFrame:
+    whole, sums = is_whole(group), tallies.year_to_date(group)
+    counts = {key: sums.pop(key) for key in ("to_date", "last_year", "deaths_to_date")}
+    counts["observed"] = group.values[:, -1]
+    sums["incidence_to_date"] = per_head(sums["incidence_to_date"])
+    numbers = sums | {key: rounded(values, whole) for key, values in counts.items()}
+    return pl.DataFrame({"series": np.arange(group.n_series), **numbers}).fill_nan(None)

@@ -7,18 +7,28 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 
+from benchmarks.speed.bench import Bench, Row, command
 from benchmarks.speed.series import line_list
 
-_ROWS = 100_000
+_ROWS, _RUNS = 100_000, 3
 _SECONDS_TO_FIND_A_FILE = 4
 
 
-def line_list_to_bulletin(folder: Path) -> Iterator[str]:
+def line_list_to_bulletin(bench: Bench) -> Iterator[Row]:
+    """Medians, each run with a server of its own."""
+    line_list(_ROWS).write_csv(path := bench.folder / "list.csv")
+    runs = [_timed(path, bench.folder / f"projects-{run}") for run in range(_RUNS)]
+    understood, shown = map(median, zip(*runs, strict=True))
+    yield {"Work": f"A list of {_ROWS:,} cases is understood", "Time": understood}
+    yield {"Work": "Its bulletin is on screen", "Time": shown}
+
+
+def _timed(path: Path, projects: Path) -> tuple[float, float]:
     from playwright.sync_api import sync_playwright
 
-    line_list(_ROWS).write_csv(folder / "list.csv")
-    words = ["-m", "epivane", "app", "--no-browser", "--projects", folder / "projects"]
+    words = command("app", "--no-browser", "--projects", projects)
     server = subprocess.Popen([sys.executable, *words], stdout=subprocess.PIPE, text=True)
     try:
         with sync_playwright() as playwright:
@@ -26,9 +36,9 @@ def line_list_to_bulletin(folder: Path) -> Iterator[str]:
             page.goto(server.stdout.readline().strip())
             time.sleep(_SECONDS_TO_FIND_A_FILE)
             started = time.perf_counter()
-            page.set_input_files(".drop input", folder / "list.csv")
+            page.set_input_files(".drop input", path)
             page.wait_for_selector(".cells")
-            yield f"The app, {_ROWS:,} cases: understood in {time.perf_counter() - started:.2f} s"
+            understood = time.perf_counter() - started
             while page.locator(".question").count():
                 page.locator(".choice").first.click()
                 with page.expect_navigation():
@@ -38,6 +48,6 @@ def line_list_to_bulletin(folder: Path) -> Iterator[str]:
             page.click(".button.large")
             page.wait_for_url(re.compile("/bulletins/"), wait_until="commit")
             page.frame_locator("iframe").locator("h1").first.wait_for()
-            yield f"  its bulletin on screen in {time.perf_counter() - started:.2f} s more"
+            return understood, time.perf_counter() - started
     finally:
         server.terminate()

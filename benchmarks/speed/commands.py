@@ -1,117 +1,102 @@
-"""Whole commands, each in a fresh process."""
+"""Whole commands, from the start of Python to the last file."""
 
-import io
-import os
-import shutil
-import subprocess
-import sys
-import tarfile
-import time
 from collections.abc import Iterator
-from pathlib import Path
-from typing import NamedTuple
 
+import polars as pl
+
+from benchmarks.speed.bench import Bench, Row, command, library
 from benchmarks.speed.series import as_frame, line_list, national_table, weekly_counts
 from benchmarks.tasks import SHARED
 
-_JHU = SHARED / "studies" / "jhu_csse" / "time_series_covid19_confirmed_global.csv"
-_COUNTIES = (
-    SHARED / "studies" / "jhu_csse_us_counties_2020" / "time_series_covid19_confirmed_US.csv"
-)
+_JHU = SHARED / "studies/jhu_csse/time_series_covid19_confirmed_global.csv"
+_COUNTIES = SHARED / "studies/jhu_csse_us_counties_2020/time_series_covid19_confirmed_US.csv"
 
 
-class Cost(NamedTuple):
-    """Seconds on the clock and of the processors, and the largest process's peak memory in GB."""
-
-    seconds: float
-    processor: float
-    memory: float
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.2f} s ({self.processor:.1f} of CPU), {self.memory:.2f} GB"
-
-
-def checked_out(commit: str, folder: Path) -> Path:
-    """The source of an earlier commit, with this one's bundle of Vega."""
-    root = Path(__file__).parents[2]
-    archive = subprocess.check_output(["git", "archive", commit, "src"], cwd=root)
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(folder / commit, filter="data")
-    source = folder / commit / "src"
-    shutil.copy(root / "src/epivane/outputs/vega.bundle.js", source / "epivane" / "outputs")
-    return source
+def beside_the_release(bench: Bench) -> Iterator[Row]:
+    two = command("forecast", _JHU, "-c", "New Zealand,Japan", "-l", "2022-04-29", "-p", 14)
+    yield bench.beside_earlier("`epivane --help`", command("--help"), runs=5)
+    yield bench.beside_earlier("`epivane demo`", command("demo"), runs=7)
+    yield bench.beside_earlier("Two countries from Johns Hopkins' file", two, runs=3)
+    yield bench.beside_earlier("3,340 US counties, daily", command("forecast", _COUNTIES), runs=3)
+    for count, runs in ((10_000, 3), (100_000, 1)):
+        as_frame(weekly_counts(count)).write_parquet(bench.folder / "many.parquet")
+        words = command("forecast", "many.parquet", "--format", "parquet")
+        yield bench.beside_earlier(f"{count:,} weekly series", words, runs)
 
 
-def timed(folder: Path, *arguments: object, source: Path | None = None) -> Cost:
-    """Nothing is cached, and nothing is left in the folder."""
-    own = {} if source is None else {"PYTHONPATH": str(source)}
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", "epivane", *map(str, arguments)],
-        cwd=folder,
-        env=os.environ | {"JAX_ENABLE_COMPILATION_CACHE": "false"} | own,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - started
-    if status:
-        raise SystemExit(f"This failed: epivane {' '.join(map(str, arguments))}")
-    shutil.rmtree(folder / "epivane-out", ignore_errors=True)
-    memory = usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, memory)
+def national(bench: Bench) -> Iterator[Row]:
+    """A country's whole surveillance, and a tenth of it."""
 
+    def table(diseases: int) -> list[object]:
+        national_table(diseases).write_parquet(bench.folder / "table.parquet")
+        return command("forecast", "table.parquet", "--format", "parquet")
 
-def _beside(label: str, folder: Path, earlier: Path, arguments: list[object], runs: int = 1) -> str:
-    """The two take turns, so that a busy moment slows both."""
-    pairs = [
-        (timed(folder, *arguments), timed(folder, *arguments, source=earlier)) for _ in range(runs)
-    ]
-    now, then = (sorted(costs)[runs // 2] for costs in zip(*pairs, strict=True))
-    return f"{label}: {now}; {earlier.parent.name}: {then}; {then.seconds / now.seconds:.2f}×"
+    def cases(rows: int) -> list[object]:
+        line_list(rows).write_csv(bench.folder / "list.csv")
+        return command("forecast", "list.csv", "--period", "week")
 
-
-def small(folder: Path, earlier: Path) -> Iterator[str]:
-    jhu = ["forecast", _JHU, "-c", "New Zealand,Japan", "-l", "2022-04-29", "-p", 14]
-    for label, arguments in (
-        ("--help", ["--help"]),
-        ("demo", ["demo"]),
-        ("JHU, two countries", jhu),
+    for work, prepared, size in (
+        ("40 diseases in 1,000 districts, at three levels", table, 40),
+        ("A list of 5 million cases with report dates", cases, 5_000_000),
     ):
-        yield _beside(label, folder, earlier, arguments, runs=5)
+        tenth, whole = (bench.timed(prepared(each)) for each in (size // 10, size))
+        yield {
+            "Work": work,
+            "Time": whole.seconds,
+            "Memory": whole.memory,
+            "Time at a tenth": tenth.seconds,
+            "Memory at a tenth": tenth.memory,
+        }
 
 
-def counties(folder: Path, earlier: Path) -> Iterator[str]:
-    yield _beside("US counties", folder, earlier, ["forecast", _COUNTIES])
-
-
-def large(folder: Path, earlier: Path) -> Iterator[str]:
-    for count in (10_000, 100_000):
-        as_frame(weekly_counts(count)).write_parquet(folder / "many.parquet")
-        arguments = ["forecast", "many.parquet", "--format", "parquet"]
-        yield _beside(f"{count:,} weekly series", folder, earlier, arguments)
-
-
-def national(folder: Path) -> Iterator[str]:
-    """A country's whole surveillance, each first at a tenth of its size."""
-    for diseases in (4, 40):
-        national_table(diseases).write_parquet(folder / "table.parquet")
-        cost = timed(folder, "forecast", "table.parquet", "--format", "parquet")
-        yield f"{diseases} diseases in 1,000 districts at three levels: {cost}"
-    for rows in (500_000, 5_000_000):
-        line_list(rows).write_csv(folder / "list.csv")
-        cost = timed(folder, "forecast", "list.csv", "--period", "week")
-        yield f"A list of {rows:,} cases with report dates: {cost}"
-
-
-def parallel(folder: Path) -> Iterator[str]:
-    as_frame(weekly_counts(50)).write_csv(folder / "fifty.csv")
+def comparing(bench: Bench) -> Iterator[Row]:
     six = "New Zealand,Australia,China,Germany,Japan,US"
-    commands = {
-        "compare, six countries": ["compare", _JHU, "-c", six],
-        "compare, 50 weekly series": ["compare", "fifty.csv"],
-        "tune, xgboost on 50 series": ["tune", "fifty.csv"],
-    }
-    for label, arguments in commands.items():
-        one, two = (timed(folder, *arguments, "--jobs", jobs).seconds for jobs in (1, 2))
-        yield f"{label}: {one:.1f} s with one worker, {two:.1f} s with two, {one / two:.2f}×"
+    yield _by_workers(bench, "`compare`: six countries, daily", "compare", _JHU, "-c", six)
+    yield _by_workers(bench, "`compare`: 50 weekly series", "compare", _fifty(bench))
+
+
+def tuning(bench: Bench) -> Iterator[Row]:
+    yield _by_workers(bench, "`tune`: `xgboost` on 50 weekly series", "tune", _fifty(bench))
+
+
+def features(bench: Bench) -> Iterator[Row]:
+    """Other shapes of data, and the other things that can be asked for."""
+    line_list(100_000, 100).write_csv(bench.folder / "list.csv")
+    as_frame(weekly_counts(1000)).write_csv(bench.folder / "weekly.csv")
+    monthly = pl.read_parquet(SHARED / "corpus/china_province_monthly.parquet")
+    monthly.drop("freq", "unit").write_csv(bench.folder / "monthly.csv")
+    versions = pl.read_parquet(SHARED / "benchmark/tasks/hub_flu_2025.vintages.parquet")
+    versions.rename({"origin": "as_of"}).write_csv(bench.folder / "versions.csv")
+    hub = SHARED / "hub"
+    for work, words in {
+        "51 diseases in China's provinces, monthly": command("forecast", "monthly.csv"),
+        "53 places with every week's version": command("forecast", "versions.csv"),
+        "A list of 100,000 cases in 100 districts, by day": command("forecast", "list.csv"),
+        "The same by week, with each district's own bulletin": command(
+            "forecast", "list.csv", "--period", "week", "--bulletin-for", "all"
+        ),
+        "1,000 weekly series, with the Word file": command(
+            "forecast", "weekly.csv", "--format", "docx"
+        ),
+        "`score`: three models' six rounds": command(
+            "score", hub / "model-output", hub / "target-hospital-admissions.csv"
+        ),
+        "`epivane.nowcast`: the list, by day": library("nowcast('list.csv').quantiles()"),
+        "`epivane.detect`: a year of 1,000 weekly series": library("detect('weekly.csv')"),
+        "`epivane.detect`: a year of the list, by day": library("detect('list.csv')"),
+        "`epivane.outlook`: 1,000 weekly series": library(
+            "outlook(epivane.forecast('weekly.csv')).alerts"
+        ),
+    }.items():
+        cost = bench.timed(words)
+        yield {"Work": work, "Time": cost.seconds, "Memory": cost.memory}
+
+
+def _fifty(bench: Bench) -> str:
+    as_frame(weekly_counts(50)).write_csv(bench.folder / "fifty.csv")
+    return "fifty.csv"
+
+
+def _by_workers(bench: Bench, work: str, *arguments: object) -> Row:
+    one, two = (bench.timed(command(*arguments, "--jobs", jobs)).seconds for jobs in (1, 2))
+    return {"Work": work, "One worker": one, "Two workers": two, "Speed-up": one / two}

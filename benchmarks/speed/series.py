@@ -1,6 +1,7 @@
 """Real weekly series to time on."""
 
 import datetime as dt
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
@@ -9,12 +10,13 @@ from benchmarks.tasks import SHARED
 
 WEEKS = 260
 _SOURCES = ("japan_sentinel", "germany_survstat", "japan_notifiable")
+ELSEWHERE = ("opendengue_national_weekly", "us_nndss_weekly", "germany_gastro")
 
 
-def weekly_counts(count: int) -> np.ndarray:
+def weekly_counts(count: int, sources: Sequence[str] = _SOURCES) -> np.ndarray:
     """Five complete years of each. Past the corpus's own, series are Poisson redraws of those."""
     rows = []
-    for source in _SOURCES:
+    for source in sources:
         table = pl.read_parquet(SHARED / "corpus" / f"{source}.parquet").sort("date")
         recent = table.group_by("disease", "location").agg(pl.col("value").tail(WEEKS))
         rows += recent.sort("disease", "location")["value"].to_list()

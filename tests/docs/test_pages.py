@@ -58,5 +58,5 @@ def test_the_flags_and_source_files_that_a_page_names_exist(page, flags):
     if page.name not in ("accuracy.md", "pretrained.md", "speed.md"):  # Benchmarks' flags.
         assert set(re.findall(r"(?<!\S)--?[a-z][a-z-]*", " ".join(own))) - flags <= CHAPS_FLAGS
     for span in spans:
-        if re.fullmatch(r"(tests|benchmarks|scripts|core|models|outputs|spec)/[\w./]*", span):
+        if re.fullmatch(r"(tests|benchmarks|scripts|outputs)/[\w./]*|\w+/[\w/]+\.py", span):
             assert (ROOT / span).exists() or (ROOT / "src" / "epivane" / span).exists()

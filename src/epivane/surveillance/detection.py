@@ -7,7 +7,7 @@ from epivane.core.arrays import Bools, Floats, Ints, earlier
 from epivane.core.messages.message import Message
 from epivane.core.panel import Panel
 from epivane.core.periods import Period
-from epivane.core.work.progress import track
+from epivane.core.work.workers import run_threads
 from epivane.surveillance.reports import as_judged
 from epivane.surveillance.rules import Judged, Rule
 from epivane.surveillance.thresholds import RUN, Cells
@@ -59,8 +59,12 @@ def detections(panel: Panel, rule: Rule, count: int) -> pl.DataFrame:
     if panel.revisions is None:
         table = _judged(panel, rule, periods)
         return table if panel.accrues else table.drop("estimate")
-    steps = track(periods, len(periods), Message("progress.detecting", "Judging past periods"))
-    tables = [_judged(panel.until(int(at)), rule, np.array([at])) for at in steps]
+
+    def judged_then(period: int) -> pl.DataFrame:
+        return _judged(panel.until(period), rule, np.array([period]))
+
+    label = Message("progress.detecting", "Judging past periods")
+    tables = run_threads(judged_then, periods.tolist(), label)
     by_series = np.arange(len(periods) * panel.n_series).reshape(len(periods), -1).T.ravel()
     return pl.concat(tables)[by_series]
 

@@ -111,7 +111,9 @@ class Comparison(comparison.Comparison):
             files.write_tables(self, draft, explain)
             if chosen["format"] == "hubverse":
                 files.write_model_output(self, draft)
-            report.write(draft, spec.charts.charts, size=spec.charts.size)
+            # A cluster's workers could not write to this folder.
+            with workers(self.jobs if isinstance(self.jobs, int | None) else 1):
+                report.write(draft, spec.charts.charts, size=spec.charts.size)
         return Path(folder) / REPORT
 
 

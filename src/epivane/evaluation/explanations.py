@@ -38,7 +38,7 @@ def explanations(questions: Sequence[Question], checkpoints: Path | None = None)
     """Each model's own tables. One that fails has a table `failed`, with the reason."""
     store = None if checkpoints is None else Checkpoints(checkpoints)
     label = Message("progress.explanations", "Explaining the models")
-    return resumed(store, _answer, questions, _key, label)
+    return resumed(store, _answer, questions, _key, label, kind=lambda each: each.model.label)
 
 
 def can_explain(model: Model) -> bool:

@@ -92,7 +92,8 @@ def run_trials(
     blocks.sort(key=lambda pair: (pair[0].model.instant, isinstance(pair[0].model, LocalModel)))
     store = None if checkpoints is None else Checkpoints(checkpoints)
     label = Message("progress.backtests", "Back-testing")
-    done = resumed(store, _run, [block for _, block in blocks], _key, label)
+    tasks = [block for _, block in blocks]
+    done = resumed(store, _run, tasks, _key, label, kind=lambda block: block.model.label)
     several = len({entry.window for entry in entries}) > 1
     trials = []
     for entry in entries:

@@ -1,12 +1,11 @@
 """Where independent tasks run: here, in spawned worker processes, or on a cluster."""
 
 import os
-import signal
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, closing, contextmanager
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from typing import TypeVar
 
@@ -15,24 +14,15 @@ from threadpoolctl import ThreadpoolController
 from epivane.core.errors import EpivaneError, SettingError
 from epivane.core.messages.message import Message
 from epivane.core.work.cluster import cluster_failures, connect
-from epivane.core.work.progress import stop_if_cancelled, track
+from epivane.core.work.crew import first_done, shared_out
+from epivane.core.work.progress import track
 
 T = TypeVar("T")
 R = TypeVar("R")
 Jobs = int | str | Executor | None
 """A number of processes (None: one a core), a Dask scheduler's address, or an executor."""
 
-_ENVIRONMENT = {
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "POLARS_MAX_THREADS": "1",
-    "PJRT_NPROC": "1",
-    "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
-    # Importing JAX looks like a leak to loky, which would restart the worker.
-    "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9",
-}
-_MOST_MESSAGES = 512
+_MOST_MESSAGES = 256
 # More would mostly wait for the interpreter's lock.
 _MOST_THREADS = 4
 _jobs: ContextVar[Jobs] = ContextVar("jobs", default=1)
@@ -66,32 +56,24 @@ def run_tasks(
 
     `here` is for work that takes less time than starting a process.
     """
-    jobs = _jobs.get()
-    if here or len(tasks) < 2 or jobs == 1 or (jobs is None and os.cpu_count() == 1):
+    if here or _stays_here(tasks):
         yield from track(map(function, tasks), len(tasks), label)
         return
     size = -(-len(tasks) // _MOST_MESSAGES)
     batches = [tasks[start : start + size] for start in range(0, len(tasks), size)]
-    lost = cluster_failures() if isinstance(jobs, str) else (BrokenExecutor,)
-    executor = _executor(jobs)
-    futures: list[Future[list[R]]] = []
-    try:
-        futures += [executor.submit(_run_batch, function, batch) for batch in batches]
-        yield from track(chain.from_iterable(map(_awaited, futures)), len(tasks), label)
-    except lost as error:
-        raise WorkerLostError(
-            Message(
-                "jobs.lost",
-                "A worker process was lost, perhaps for lack of memory. Try fewer `jobs`.",
-            )
-        ) from error
-    except KeyboardInterrupt:
-        if not isinstance(jobs, str | Executor):
-            executor.shutdown(wait=True, kill_workers=True)  # type: ignore[call-arg]
-        raise
-    finally:
-        for future in futures:
-            future.cancel()
+    with closing(_as_done(partial(_run_batch, function), batches, [None] * len(batches))) as done:
+        yield from track(chain.from_iterable(_in_order(done)), len(tasks), label)
+
+
+def run_by_kind(
+    function: Callable[[T], R], tasks: Sequence[T], kinds: Sequence[Hashable], label: Message
+) -> Iterator[tuple[int, R]]:
+    """Each task's position and result as it comes. A local worker keeps to a kind while it can."""
+    if _stays_here(tasks):
+        yield from track(enumerate(map(function, tasks)), len(tasks), label)
+        return
+    with closing(_as_done(function, tasks, kinds)) as done:
+        yield from track(done, len(tasks), label)
 
 
 def run_threads(function: Callable[[T], R], tasks: Sequence[T], label: Message | str) -> list[R]:
@@ -120,31 +102,56 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _awaited(future: Future[R]) -> R:
-    # Polars' signal handler keeps Ctrl-C from ending a wait, so this one wakes by itself.
-    while not (future.done() or wait([future], timeout=0.2).done):
-        stop_if_cancelled()
-    return future.result()
+def _stays_here(tasks: Sequence[object]) -> bool:
+    return len(tasks) < 2 or (_jobs.get() or os.cpu_count()) == 1
+
+
+def _as_done(
+    function: Callable[[T], R], tasks: Sequence[T], kinds: Sequence[Hashable]
+) -> Generator[tuple[int, R], None, None]:
+    jobs, calls = _jobs.get(), [partial(function, task) for task in tasks]
+    lost = cluster_failures() if isinstance(jobs, str) else (BrokenExecutor,)
+    try:
+        if isinstance(jobs, str | Executor):
+            yield from _submitted(connect(jobs) if isinstance(jobs, str) else jobs, calls)
+        else:
+            yield from shared_out(calls, kinds, jobs or _cores())
+    except lost as error:
+        raise WorkerLostError(
+            Message(
+                "jobs.lost",
+                "A worker process was lost, perhaps for lack of memory. Try fewer `jobs`.",
+            )
+        ) from error
+
+
+def _cores() -> int:
+    """Those that this process may use, which in a container are fewer than the machine has."""
+    import loky
+
+    return int(loky.cpu_count())
+
+
+def _submitted(executor: Executor, calls: Sequence[Callable[[], R]]) -> Iterator[tuple[int, R]]:
+    running: dict[Future[R], int] = {}
+    try:
+        running.update((executor.submit(call), at) for at, call in enumerate(calls))
+        while running:
+            yield from ((running.pop(future), future.result()) for future in first_done(running))
+    finally:
+        for future in running:
+            future.cancel()
+
+
+def _in_order(done: Iterator[tuple[int, R]]) -> Iterator[R]:
+    early: dict[int, R] = {}
+    due = 0
+    for at, result in done:
+        early[at] = result
+        while due in early:
+            yield early.pop(due)
+            due += 1
 
 
 def _run_batch(function: Callable[[T], R], batch: Sequence[T]) -> list[R]:
     return [function(task) for task in batch]
-
-
-def _executor(jobs: Jobs) -> Executor:
-    if isinstance(jobs, Executor):
-        return jobs
-    if isinstance(jobs, str):
-        return connect(jobs)
-    # Unlike the standard pool, loky needs no `__main__` guard and ships a notebook's own models.
-    import loky
-
-    # Ctrl-C is for this process to handle; it stops the workers.
-    executor: Executor = loky.get_reusable_executor(
-        jobs,
-        timeout=60,
-        env=_ENVIRONMENT,
-        initializer=signal.signal,
-        initargs=(signal.SIGINT, signal.SIG_IGN),
-    )
-    return executor

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Literal, get_args
 
 from epivane.core.errors import SettingError, suggestions
 from epivane.core.messages.message import ENGLISH, Message, Wording
-from epivane.core.work.progress import track
+from epivane.core.work import crew
+from epivane.core.work.workers import run_tasks
 from epivane.outputs.kit.chart import Chart, can_draw
 from epivane.outputs.kit.page import render_page
 from epivane.outputs.kit.table import Table
@@ -112,13 +115,20 @@ class Report:
         suffixes = {"both": ["svg", "png"], "none": []}.get(charts, [charts]) if can_draw() else []
         figures = [figure for section in self.sections for figure in section.figures()]
         named = list(zip(file_names([figure.name for figure in figures]), figures, strict=True))
-        for suffix in suffixes:
-            (folder / CHARTS).mkdir(exist_ok=True)
-            for name, figure in track(
-                named, len(named), Message("progress.charts", "Drawing the charts")
-            ):
-                chart = figure.chart.sized(*size) if size else figure.chart
-                chart.save(folder / CHARTS / f"{name}.{suffix}", wording)
+        # A worker may have started in another folder.
+        inner, drawings = folder.absolute() / CHARTS, []
+        for suffix, (name, figure) in product(suffixes, named):
+            inner.mkdir(exist_ok=True)
+            chart = figure.chart.sized(*size) if size else figure.chart
+            drawings.append((chart, inner / f"{name}.{suffix}"))
+        label = Message("progress.charts", "Drawing the charts")
+        # Workers that have yet to start would gain nothing.
+        list(run_tasks(partial(_draw, wording), drawings, label, here=not crew.has_started()))
+
+
+def _draw(wording: Wording, drawing: tuple[Chart, Path]) -> None:
+    chart, path = drawing
+    chart.save(path, wording)
 
 
 def file_names(names: Sequence[str]) -> list[str]:

@@ -12,7 +12,7 @@ from epivane.core.replay import Protocol, replay, rolling_origins
 from epivane.core.scores import covered
 from epivane.core.work.workers import workers
 from epivane.models.baselines import Flat
-from tests.panels import make_panel
+from tests.panels import make_panel, seasonal_counts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,3 +116,25 @@ def test_rolling_origins_have_a_past_and_a_future(periods):
     assert all(2 <= origin < periods - 1 for origin in origins)
     assert bool(origins) == (periods >= 4)
     assert periods < 70 or len(origins) == 12
+
+
+def test_a_point_model_that_keeps_the_last_value_in_its_state_gets_the_same_intervals():
+    @dataclass(frozen=True, kw_only=True)
+    class Remembering(LastValue):
+        def fit_series(self, series):
+            return {"last": series.values[-1]}
+
+        def forecast_series(self, state, series):
+            return np.full(series.horizon, state["last"])
+
+    panel = make_panel(seasonal_counts(2, 120))
+    theirs, ours = (model.fit(panel, 3).forecast(panel) for model in (Remembering(), LastValue()))
+    np.testing.assert_allclose(theirs.grid, ours.grid)
+
+
+def test_points_in_place_of_quantiles_are_explained():
+    @dataclass(frozen=True, kw_only=True)
+    class Mistaken(LastValue):
+        gives_quantiles = True
+
+    assert "gives_quantiles = False" in str(Mistaken().fit(RISING, 3).forecast(RISING).failures[0])

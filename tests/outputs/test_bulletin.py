@@ -11,7 +11,7 @@ from epivane.core.messages.message import Message
 from epivane.core.model.contract import Prediction
 from epivane.core.panel import Location, Note, Target
 from epivane.models.classical.arima import Arima
-from epivane.outputs.bulletin.tallies import Seasons
+from epivane.outputs.bulletin.tallies import Seasons, year_to_date
 from tests.outputs.bulletins import (
     in_provinces,
     levels,
@@ -321,3 +321,11 @@ def test_results_show_as_tables_and_plot(tmp_path):
 def test_the_reason_for_a_failure_is_in_the_bulletins_language(tmp_path, language, said):
     write(tmp_path, make_panel([3, 1, 4, 1, 5, 9]), Arima(order=(4, 1, 4)), language=language)
     assert said in text_of(tmp_path)
+
+
+def test_last_years_span_ends_where_a_series_own_reports_do():
+    values = np.ones((2, 80))
+    values[1, -2:] = np.nan
+    sums = year_to_date(make_panel(values))
+    assert sums["to_date"][0] - sums["to_date"][1] == 2
+    np.testing.assert_array_equal(sums["last_year"], sums["to_date"])

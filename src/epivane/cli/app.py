@@ -1,7 +1,5 @@
 """The `epivane` command. Each subcommand's file loads only when it is run."""
 
-import atexit
-import gc
 import io
 import os
 import signal
@@ -15,6 +13,7 @@ from platformdirs import user_cache_path
 
 from epivane import __version__
 from epivane.core.errors import EpivaneError
+from epivane.core.work.crew import spare_the_collector
 from epivane.core.work.progress import watching
 
 COMMANDS = {
@@ -57,7 +56,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     _set_up_jax()
-    _spare_the_collector()
+    spare_the_collector()
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, _terminate)
     try:
@@ -84,12 +83,6 @@ class _Terminated(KeyboardInterrupt):
 
 def _terminate(*_: object) -> NoReturn:
     raise _Terminated
-
-
-def _spare_the_collector() -> None:
-    """Walking freshly imported modules, and again at exit, would take a fifth of a short run."""
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
 
 
 def _set_up_jax() -> None:

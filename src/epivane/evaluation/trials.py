@@ -93,7 +93,7 @@ def run_trials(
     store = None if checkpoints is None else Checkpoints(checkpoints)
     label = Message("progress.backtests", "Back-testing")
     tasks = [block for _, block in blocks]
-    done = resumed(store, _run, tasks, _key, label, kind=lambda block: block.model.label)
+    done = resumed(store, _run, tasks, _key, label, kind=_kind)
     several = len({entry.window for entry in entries}) > 1
     trials = []
     for entry in entries:
@@ -111,6 +111,10 @@ def run_trials(
 def _shares_its_series(entry: Entry, panel: Panel) -> bool:
     one_fit = entry.protocol.refit_every is None or len(entry.protocol.origins) == 1
     return one_fit and isinstance(entry.model, LocalModel) and panel.n_series >= _MANY_SERIES
+
+
+def _kind(block: _Block) -> str | None:
+    return None if block.model.instant else block.model.label
 
 
 def _key(block: _Block) -> str | None:

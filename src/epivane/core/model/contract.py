@@ -70,6 +70,8 @@ class Model(ABC):
     """Whether it is meaningless on running totals."""
     reads_doubt: ClassVar[bool] = False
     """Whether its quantiles allow for a panel's `doubt`. Others' are widened by it."""
+    goes_stale: ClassVar[bool] = False
+    """Whether its state may hold the latest values, and so is updated to measure its errors."""
     trained_until: ClassVar[dt.date | None] = None
     """The end of any data that it was trained on beforehand."""
 
@@ -133,7 +135,8 @@ class Model(ABC):
         except ModelError:
             # Too short to hold any back: intervals are those of an ordinary random walk.
             return self._learned(panel, horizon, seed)
-        past = replay_fitted(earlier, panel, Protocol(horizon, tuple(origins.tolist())))
+        protocol = Protocol(horizon, tuple(origins.tolist()), update=self.goes_stale)
+        past = replay_fitted(earlier, panel, protocol)
         sizes = error_sizes(np.where(past.failed[..., None], np.nan, past.point), past.observed)
         return replace(earlier, error_sizes=sizes).update(panel)
 

@@ -85,6 +85,7 @@ class LocalModel(Model):
     """
 
     fewest_periods: ClassVar[int] = 1
+    goes_stale = True
 
     @abstractmethod
     def fit_series(self, series: Series) -> State:
@@ -168,7 +169,7 @@ class LocalModel(Model):
         if isinstance(answer, tuple):
             point, grid = answer
         elif self.gives_quantiles:
-            point, grid = np.sort(answer)[..., len(LEVELS) // 2], answer
+            point, grid = np.median(answer, axis=-1), np.asarray(answer)
         else:
             point, grid = np.asarray(answer), np.zeros((series.horizon, len(LEVELS)))
         if point.shape != (series.horizon,) or grid.shape != (series.horizon, len(LEVELS)):

@@ -5,6 +5,7 @@ With one queue for all, every worker would pay that for every model.
 """
 
 import atexit
+import gc
 import signal
 import time
 from collections import deque
@@ -97,11 +98,18 @@ def shared_out(
 def choices(
     backlogs: dict[Hashable, Backlog], own: set[Hashable], everyones: Sequence[set[Hashable]]
 ) -> list[Hashable]:
-    """What a worker may take, the best first: its own kinds, then nobody's, then another's."""
+    """What a worker may take, the best first: its own kinds, nobody's, another's, then None.
+
+    Tasks of no kind come last, since any worker can fill its spare time with them.
+    """
     left = [kind for kind, backlog in backlogs.items() if backlog.waiting]
-    new = [kind for kind in left if not any(kind in kinds for kinds in everyones)]
-    joined = [kind for kind in left if kind is None or backlogs[kind].is_worth_joining]
-    return [*(kind for kind in left if kind in own), *new, *joined]
+    kinds = [kind for kind in left if kind is not None]
+    return [
+        *(kind for kind in kinds if kind in own),
+        *(kind for kind in kinds if not any(kind in theirs for theirs in everyones)),
+        *(kind for kind in kinds if backlogs[kind].is_worth_joining),
+        *(kind for kind in left if kind is None),
+    ]
 
 
 def first_done(futures: Iterable[Future[R]]) -> set[Future[R]]:
@@ -115,16 +123,28 @@ def _hired(count: int) -> list[_Worker]:
     # Unlike the standard pool, loky needs no `__main__` guard and ships a notebook's own models.
     import loky
 
-    # Ctrl-C is for this process to handle; it stops the workers.
-    deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
     with _hiring:
         if not _crew:
             # An executor that outlives loky's own modules complains as Python ends.
             atexit.register(_dismiss)
         while len(_crew) < count:
-            executor = loky.ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, env=_ENVIRONMENT, **deaf)
+            executor = loky.ProcessPoolExecutor(
+                1, timeout=_IDLE_SECONDS, env=_ENVIRONMENT, initializer=_begin
+            )
             _crew.append(_Worker(executor))
         return _crew[:count]
+
+
+def _begin() -> None:
+    # Ctrl-C is for the parent to handle; it stops the workers.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    spare_the_collector()
+
+
+def spare_the_collector() -> None:
+    """Walking freshly imported modules, and again at exit, would take a fifth of a short run."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 def _dismiss() -> None:

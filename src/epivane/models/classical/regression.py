@@ -32,6 +32,8 @@ _HALF_LIFE, _RECENT_SHARE, _TAIL_DEGREES = 8, 0.7, 6
 class StatisticalModel(LocalModel):
     """A model of the recent history of one series, by default on the scale of log(1 + x)."""
 
+    goes_stale = False
+
     transform: Literal["log", "none"] = setting("log", "Fit log(1 + x), or the values themselves.")
     history: int | None = setting(
         None, "Periods to fit: 0 for all; none for 180 days, 520 weeks or 240 months.", low=0

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from epivane.core.arrays import Bools, Floats, Ints, at_periods, mean_observed
+from epivane.core.arrays import Bools, Floats, Ints, at_periods, mean_observed, previous_observed
 from epivane.core.panel import Panel
 from epivane.core.periods import Calendar, Period
 
@@ -23,10 +23,14 @@ def year_to_date(panel: Panel) -> dict[str, Floats]:
     """
     years, numbers = panel.calendar.numbers(np.arange(panel.n_periods))
     this = panel.values[:, years == years[-1]]
-    last = panel.values[:, (years == years[-1] - 1) & (numbers <= numbers[-1])]
+    # Last year's span ends where this year's reports do.
+    reach = numbers[years == years[-1]][previous_observed(this)[:, -1]]
+    before = years == years[-1] - 1
+    last = np.where(numbers[before] <= reach[:, None], panel.values[:, before], np.nan)
     to_date = np.where(panel.is_count, _sum(this), np.nan)
-    is_like = (~np.isnan(last)).sum(1) >= _LEAST_REPORTED * numbers[-1]
-    starts_in_time = last.shape[1] >= numbers[-1] - (numbers[-1] in (53, 366))
+    is_like = (~np.isnan(last)).sum(1) >= _LEAST_REPORTED * reach
+    covered = (numbers[before] <= numbers[-1]).sum()
+    starts_in_time = covered >= numbers[-1] - (numbers[-1] in (53, 366))
     deaths = _deaths_of(panel, to_date)
     return {
         "to_date": to_date,

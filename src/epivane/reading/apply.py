@@ -7,6 +7,8 @@ log's Judge, whose rulings are the only difference between one reading and anoth
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
+
 from epivane.core.errors import EpivaneError, InputError, SettingError
 from epivane.core.messages.message import Message
 from epivane.core.panel import Panel
@@ -14,12 +16,13 @@ from epivane.reading.columns import filters
 from epivane.reading.columns.records import Records
 from epivane.reading.extract import records_of
 from epivane.reading.formats.merged import with_names_carried_down
-from epivane.reading.formats.table import Table
+from epivane.reading.formats.table import ROW, Table
 from epivane.reading.judge import Judge
 from epivane.reading.log import Log
 from epivane.reading.panel.assembly import assemble
 from epivane.reading.panel.checks import point_out_lookalikes, point_out_silences
 from epivane.reading.panel.joins import join_covariates, join_population
+from epivane.reading.panel.overlaps import superseded_rows
 from epivane.reading.panel.ranges import extended_to_last, selected_periods
 from epivane.reading.panel.reports import with_reports
 from epivane.reading.panel.selection import relevant, selected_series
@@ -28,6 +31,7 @@ from epivane.reading.periods.time_columns import find_time_columns
 from epivane.reading.places.hierarchy import summed_to
 from epivane.reading.places.population import read_census
 from epivane.reading.places.total_rows import with_parents_given, with_totals_marked
+from epivane.reading.rows.arrivals import last_report
 from epivane.reading.rows.lists import last_day
 from epivane.reading.sources.loading import load, public_source, sources_in
 from epivane.spec.options.data import DataOptions, Source
@@ -111,14 +115,38 @@ class _Pass:
         kept = {table: filters.filtered(table, conditions, self.log) for table in tables}
         if not any(kept.values()):
             raise filters.no_rows_left(tables, conditions)
-        kept = {table: rows for table, rows in kept.items() if rows}
-        records = self._in_one_calendar([*kept.values()])
+        wholes = {rows: table for table, rows in kept.items() if rows}
+        parts = dict(zip(wholes, self._in_one_calendar([*wholes]), strict=True))
+        if len(parts) > 1 and all(part.is_personal for part in parts.values()):
+            parts = self._as_one_list(parts)
         if not filters.picks_series(conditions):
-            return records
+            return [*parts.values()]
         return [
-            self._reaching_the_end(part, whole) if part.is_list else part
-            for whole, part in zip(kept, records, strict=True)
+            self._reaching_the_end(part, wholes[rows]) if part.is_list else part
+            for rows, part in parts.items()
         ]
+
+    def _as_one_list(self, parts: dict[Table, Records]) -> dict[Table, Records]:
+        """Downloads of a list's latest reports carry on from the earlier ones."""
+        superseded = {} if self.options.duplicates else superseded_rows([*parts.values()])
+        kept = {}
+        for table, part in parts.items():
+            if (rows := superseded.get(part)) is None:
+                kept[table] = part
+                continue
+            said = Message(
+                "overlap.reports",
+                "A later download replaces {count, plural, one {# row} other {# rows}} of {name}.",
+                name=part.name,
+                count=len(rows),
+            )
+            self.log.say("overlap", said)
+            if part.fingerprints and len(rows) < len(part.fingerprints.rows):
+                rest = table.filter(~np.isin(table.frame[ROW].to_numpy(), rows))
+                kept[table] = records_of(rest, self.options, self.log.aside(), is_alone=False)
+        latest = max(kept, key=lambda table: kept[table].last_day)
+        end = last_report([readings for part in kept.values() for readings in part.readings])
+        return kept | {latest: replace(kept[latest], reaches=max(end or 0, kept[latest].last_day))}
 
     def _reaching_the_end(self, part: Records, whole: Table) -> Records:
         """A rare disease has had no cases since its last row, rather than no reports."""

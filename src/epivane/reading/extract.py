@@ -76,9 +76,7 @@ def records_of(
         levels=len(placed.places[0].path) if is_list else max(len(layout.where.levels), 1),
         depth=placed.depth,
         reaches=max(filter(None, ends), default=None),
-        fingerprints=lists.fingerprints(rows.table, layout, rows.times.days)
-        if is_among_lists
-        else None,
+        fingerprints=lists.fingerprints(rows.table, layout, rows.times) if is_among_lists else None,
     )
 
 

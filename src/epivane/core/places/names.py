@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 Names = str | Sequence[str]
 """One name, several in a list, or several in one text with commas between them."""
 
-FOOTNOTES = "*†‡"
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+FOOTNOTES = "*†‡" + SUPERSCRIPTS
 """Marks that follow a name, a period or a number without changing it."""
 
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\ufeff]")
@@ -31,7 +32,7 @@ def plain(text: str) -> str:
 
 def folded(name: str) -> str:
     """Equal for spellings that differ only in case, spacing, accents or a footnote's mark."""
-    return _IDLE_GAP.sub("", _SPACING.sub(" ", plain(name).rstrip(FOOTNOTES))) or name
+    return _IDLE_GAP.sub("", _SPACING.sub(" ", plain(name.rstrip(FOOTNOTES)))) or name
 
 
 def split_names(names: Names | None, is_name: Callable[[str], bool]) -> list[str]:

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from epivane.core.arrays import Bools, Floats, Ints
 from epivane.core.periods import Period, WeekSystem
 
@@ -36,6 +38,20 @@ class Arrivals(NamedTuple):
 
     def of(self, rows: Ints | Bools) -> "Arrivals":
         return Arrivals(self.places[rows], self.days[rows], self.reported[rows], self.counts[rows])
+
+
+class Fingerprints(NamedTuple):
+    """Of each case of a list: its row's number, its day, the day of its report, and a digest."""
+
+    rows: Ints
+    days: Ints
+    reported: Ints
+    digests: Ints
+
+    def within(self, other: "Fingerprints") -> Bools:
+        """The cases that another list should have too, whichever date it was exported by."""
+        is_covered = (self.days >= other.days.min()) & (self.days <= other.days.max())
+        return np.asarray(is_covered & (self.reported >= other.reported.min()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +93,7 @@ class Records:
         levels: How many steps its paths have at most.
         depth: How many of those are wanted: deeper places are to be summed.
         reaches: The last day of a list, if that is later than its last case.
-        fingerprints: Each row's day and a digest, to tell a list's cases from another's.
+        fingerprints: To tell a list's cases from another's.
     """
 
     name: str
@@ -94,7 +110,7 @@ class Records:
     levels: int = 1
     depth: int | None = None
     reaches: int | None = None
-    fingerprints: tuple[Ints, Ints] | None = None
+    fingerprints: Fingerprints | None = None
 
     @cached_property
     def first_day(self) -> int:

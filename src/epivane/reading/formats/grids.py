@@ -1,5 +1,6 @@
 """Finding the table in a grid of cells, among titles, units and footnotes."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,10 +13,13 @@ from epivane.reading.formats.headers import Row, filled, is_datum
 from epivane.reading.formats.table import ROW, UNNAMED, Table, is_blank
 from epivane.reading.log import Log
 from epivane.reading.questions import STRONG, Question
+from epivane.reading.words.headings import names_disease
+from epivane.reading.words.labels import is_disease_name
 
 TOP_ROWS = 40
 _FOOTNOTE_ROWS = 20
 _NONE = "none"
+_EXAMPLE = re.compile(r"(?i)\W*(example|ejemplo|exemple|exemplo|contoh|beispiel|e\.g)\b")
 
 
 class Header(NamedTuple):
@@ -82,7 +86,7 @@ def table_under(
     """The rows below the header, with its names, less those that hold no data."""
     names = headers.column_names(top[header.first : header.below] or [[]], body.width)
     body.columns = names
-    frame = _without_empty_rows(body, header.below + 1)
+    frame = _with_sections_named(_without_empty_rows(body, header.below + 1))
     first, last = _data_rows(frame)
     if first >= last:
         raise faults.without_rows(name)
@@ -116,6 +120,21 @@ def _without_empty_rows(body: pl.DataFrame, first_number: int) -> pl.DataFrame:
     return numbered.filter(~pl.col(ROW).is_in(empty.implode())) if len(empty) else numbered
 
 
+def _with_sections_named(frame: pl.DataFrame) -> pl.DataFrame:
+    """A disease's name may stand alone on a row, above the rows that count it."""
+    top = filled(frame.row(0)[:-1]) if frame.height and frame.width > 3 else []
+    if len(top) != 1 or not is_disease_name(top[0]):
+        return frame
+    cells = [pl.nth(n).str.strip_chars().replace("", None) for n in range(frame.width - 1)]
+    is_alone = pl.sum_horizontal(cell.is_not_null() for cell in cells) == 1
+    names = frame.select(pl.when(is_alone).then(pl.coalesce(cells)).alias("(disease)")).to_series()
+    is_section = pl.Series([bool(name and names_disease(name)) for name in names])
+    if is_section.sum() < 2:
+        return frame
+    diseases = names.set(~is_section, None).forward_fill().set(names.is_not_null(), None)
+    return frame.insert_column(frame.width - 1, diseases).filter(~is_section)
+
+
 def _data_rows(frame: pl.DataFrame) -> tuple[int, int]:
     """Where the data starts, below any tags or units, and where it ends, above any footnotes."""
     judged = frame[:, : min(frame.width - 1, headers.CELLS_JUDGED)]
@@ -126,7 +145,8 @@ def _data_rows(frame: pl.DataFrame) -> tuple[int, int]:
     first = 0
     while first < len(head) - 1 and _is_legend(head[first]) and any(map(is_datum, head[-1])):
         first += 1
-    first += first < len(head) - 1 and _numbers_the_columns(head[first])
+    for is_no_data in (_numbers_the_columns, _is_example):
+        first += first < len(head) - 1 and is_no_data(head[first])
     # Where the first row is as bare as a footnote, so may the last rows of data be.
     is_sparse = bool(head) and _is_footnote(head[first], judged.width)
     last = frame.height
@@ -145,6 +165,11 @@ def _numbers_the_columns(cells: list[str]) -> bool:
     numbers = [cell.strip("()[]-.") for cell in cells if not (len(cell) == 1 and cell.isalpha())]
     is_run = numbers == [str(n) for n in range(1, len(numbers) + 1)]
     return is_run and len(numbers) > (3 if len(numbers) == len(cells) else 9)
+
+
+def _is_example(cells: list[str]) -> bool:
+    """A template's row that shows how to fill it in."""
+    return bool(cells) and _EXAMPLE.match(cells[0]) is not None
 
 
 def _is_legend(cells: list[str]) -> bool:

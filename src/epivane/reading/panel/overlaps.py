@@ -1,11 +1,12 @@
 """Files that cover the same places and periods: two downloads, two sources, or two subjects."""
 
 from dataclasses import replace
+from itertools import combinations
 from pathlib import PurePath
 
 import numpy as np
 
-from epivane.core.arrays import Bools, Floats
+from epivane.core.arrays import Bools, Floats, Ints
 from epivane.core.messages.message import Message
 from epivane.core.places.names import folded
 from epivane.reading.columns.measures import Measure, labelled
@@ -14,7 +15,7 @@ from epivane.reading.questions import HINT, PROOF, SIGN, STRONG, Question
 from epivane.reading.words.headings import is_disease_word, words
 
 APART = ("diseases", "places")
-_LARGEST_REVISION = 0.3
+_LARGEST_REVISION, _SAME_LIST = 0.3, 0.9
 
 
 def overlap_question(
@@ -34,8 +35,8 @@ def overlap_question(
         later=later.name,
     )
     question = Question("overlap", asks, choices)
-    if earlier.fingerprints and later.fingerprints and earlier.is_personal and later.is_personal:
-        _weigh_people(question, earlier, later)
+    if (again := _share_repeated(earlier, later)) is not None:
+        _weigh_people(question, again, _diseases_named(earlier) != _diseases_named(later))
         return question
     had, has = ~np.isnan(old), ~np.isnan(new)
     before, after = np.nan_to_num(old[overlap]), np.nan_to_num(new[overlap])
@@ -57,22 +58,42 @@ def overlap_question(
     return question
 
 
-def _weigh_people(question: Question, earlier: Records, later: Records) -> None:
-    assert earlier.fingerprints is not None
-    assert later.fingerprints is not None
-    (days, cases), (later_days, later_cases) = earlier.fingerprints, later.fingerprints
-    shared = cases[(days >= later_days.min()) & (days <= later_days.max())]
-    again = float(np.isin(shared, later_cases).mean()) if len(shared) else 0.0
+def superseded_rows(lists: list[Records]) -> dict[Records, Ints]:
+    """The numbers of each list's rows that a later download has again, or has deleted.
+
+    None, unless some download holds only the latest reports and so cannot replace its days whole.
+    """
+    known = [(part, part.fingerprints) for part in lists if part.fingerprints]
+    known.sort(key=lambda pair: (pair[1].reported.max(), len(pair[1].rows)))
+    found: dict[Records, Ints] = {}
+    is_partial = False
+    for (earlier, own), (later, theirs) in combinations(known, 2):
+        if (_share_repeated(earlier, later) or 0) >= _SAME_LIST:
+            is_again = own.within(theirs)
+            found[earlier] = np.union1d(found.get(earlier, own.rows[:0]), own.rows[is_again])
+            is_partial |= bool((own.days[~is_again] >= theirs.days.min()).any())
+    return found if is_partial else {}
+
+
+def _share_repeated(earlier: Records, later: Records) -> float | None:
+    """Of the cases that the later of two lists of people should have too, those that it has."""
+    own, theirs = earlier.fingerprints, later.fingerprints
+    if not (own and theirs and earlier.is_personal and later.is_personal):
+        return None
+    shared = own.digests[own.within(theirs)]
+    return float(np.isin(shared, theirs.digests).mean()) if len(shared) else 0.0
+
+
+def _weigh_people(question: Question, again: float, is_apart: bool) -> None:
     why = Message(
         "overlap.people",
         "Of the first file's cases in that time, {share, percent} are in the second.",
         share=again,
     )
-    if again >= 0.9:
+    if again >= _SAME_LIST:
         question.favour("last", PROOF, why)
     elif again <= 0.02:
         # Lists of different people may yet be of different diseases, if their names say so.
-        is_apart = _diseases_named(earlier) != _diseases_named(later)
         question.favour("diseases" if is_apart else "sum", SIGN if is_apart else STRONG, why)
     else:
         question.favour("last" if again > 0.5 else "sum", HINT, why)

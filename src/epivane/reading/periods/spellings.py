@@ -15,6 +15,8 @@ CLOCK = (
     r"(?i)[t ,:]+(?:오전 |오후 |上午 ?|下午 ?)?(\d{1,2}):(\d\d)(?::\d\d(?:[.,]\d+)?)?"
     r" ?([ap]\.? ?m\.?)? ?((?:z|utc|gmt)? ?(?:[+-]\d\d(?::?\d\d)?)?|[a-z]{3,4})$"
 )
+# What databases and spreadsheets write for an empty date.
+NO_DATE = re.compile(r"[\W_0]*|(9999\D.*|1899-12-3[01]|1900-01-0[01]|0?[01]/0?[01]/1900)( [0:]+)?")
 EPOCH_SECONDS = r"(1\d{9})(?:\d{3})?(?:\.0)?"
 _SPREADSHEET_EPOCH, _UNIX_EPOCH = dt.date(1899, 12, 30), dt.date(1970, 1, 1)
 _COUNTED = ("week", "month")
@@ -129,6 +131,7 @@ def _spellings() -> dict[str, Callable[..., Stamp | None]]:
         r"([1-9]\d{3})(?:\.0)?": lambda y: _of("year", y),
         rf"{year}[-/_ ]{n}": _month_or_week,
         r"((?:19|20)\d\d)\.(\d\d)": _month_or_week,
+        rf"{n}\.((?:19|20)\d\d)": lambda number, y: _month_or_week(y, number),
         rf"{n}[-/_ ]([1-9]\d{{3}})": lambda number, y: _month_or_week(y, number),
         rf"(\d{{4}})({'|'.join(_WEEKDAYS)})w{n}": _week_from,
         r"(\d{4})[- ]?[qt]([1-4])": lambda y, q: _of("longer", y, 3 * int(q) - 2, 91),
@@ -136,6 +139,7 @@ def _spellings() -> dict[str, Callable[..., Stamp | None]]:
         r"(\d{4})(biw\d\d?|\d\db)": lambda y, b: _of("longer", y, 1, 14 if "w" in b else 61),
         r"(\d\d)-?w(\d\d)": lambda y, w: _of("week", y, w),
         r"w(\d\d?)[-/ ](\d\d)": lambda w, y: _of("week", y, w),
+        rf"{word}{n}/([12]\d)": lambda w, number, y: _counted(y, w, number),
         rf"{year}{word}{n}": _year_first,
         rf"{year}[-/ ,]+{nth}{word}": lambda y, number, w: _counted(y, w, number),
         rf"{word}{n}(?:[-/_ ,.]+|\D{{3,9}} ){year}": lambda w, number, y: _counted(y, w, number),

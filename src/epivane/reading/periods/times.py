@@ -20,7 +20,7 @@ from epivane.reading.periods.settling.dating import Dating
 from epivane.reading.periods.settling.numbering import counted_calendar
 from epivane.reading.periods.settling.years import weeks_of_seasons, years_of
 from epivane.reading.periods.settling.zones import in_local_days
-from epivane.reading.periods.spellings import CLOCK, part_number, stamp
+from epivane.reading.periods.spellings import CLOCK, NO_DATE, part_number, stamp
 from epivane.reading.periods.stamps import Kind, Stamp
 from epivane.reading.periods.time_columns import no_periods
 from epivane.reading.periods.titles import month_of
@@ -35,8 +35,6 @@ UNDATED = np.iinfo(np.int32).min
 TOLERATED, TOLERATED_IN_LISTS = 1 / 1000, 1 / 20
 """The share of periods that may be unreadable."""
 
-# What databases and spreadsheets write for an empty date.
-_NO_DATE = re.compile(r"[\W_0]*|(9999\D.*|1899-12-3[01]|1900-01-0[01]|0?[01]/0?[01]/1900)( [0:]+)?")
 _SUNDAY = 3  # 1970-01-04
 _KINDS: dict[str, tuple[Kind, tuple[str, ...]]] = {
     "week": ("week", ("year", "week")),
@@ -99,7 +97,7 @@ def read_dates(
     written, codes = _without_varied_times(table, column).labels(column)
     texts, language = in_one_language(_with_whole_decimals(written))
     dating = Dating(table, column, codes, options, log)
-    stamps = [None if _NO_DATE.fullmatch(text) else stamp(text) for text in texts]
+    stamps = [None if NO_DATE.fullmatch(text) else stamp(text) for text in texts]
     spans = in_local_days(texts, dating.spans(stamps, language), column, log)
     failed = [
         not span and _is_meant(text, column) for text, span in zip(written, spans, strict=True)
@@ -154,7 +152,7 @@ def _without_varied_times(table: Table, column: str) -> Table:
 def _is_meant(text: str, column: str) -> bool:
     """Empty cells, totals, means and a header repeated further down are no faults in the dates."""
     is_summary = mentions(text, TOTALS) or is_statistic(text)
-    return not (is_blank(text) or _NO_DATE.fullmatch(text) or is_summary or text == column)
+    return not (is_blank(text) or NO_DATE.fullmatch(text) or is_summary or text == column)
 
 
 def _times(dating: Dating, spans: list[Span | None]) -> Times:

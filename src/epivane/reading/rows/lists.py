@@ -3,16 +3,16 @@
 import numpy as np
 import polars as pl
 
-from epivane.core.arrays import Ints
 from epivane.core.errors import InputError
 from epivane.core.messages.message import Message
 from epivane.reading.columns import profiles
 from epivane.reading.columns.layout import Layout
 from epivane.reading.columns.profiles import kinds_of_row
-from epivane.reading.formats.table import COLUMN, Table
+from epivane.reading.columns.records import Fingerprints
+from epivane.reading.formats.table import COLUMN, ROW, Table
 from epivane.reading.log import Log
 from epivane.reading.periods.settling.mistyped import STRAY_GAP_DAYS, run_of
-from epivane.reading.periods.times import TOLERATED_IN_LISTS, UNDATED, read_times
+from epivane.reading.periods.times import TOLERATED_IN_LISTS, UNDATED, Times, read_times
 from epivane.reading.periods.ways import TimeColumns
 from epivane.reading.questions import SIGN, STRONG, Question
 from epivane.reading.words import lexicon as lex
@@ -82,12 +82,15 @@ def last_day(table: Table, when: TimeColumns, options: DataOptions, log: Log) ->
     return int(days[-1]) if np.diff(days[-2:]).sum() < STRAY_GAP_DAYS else None
 
 
-def fingerprints(table: Table, layout: Layout, days: Ints) -> tuple[Ints, Ints]:
-    """Each row's day, and a digest of what a later download would not have changed in it."""
+def fingerprints(table: Table, layout: Layout, times: Times) -> Fingerprints:
+    """A digest is of what a later download would not have changed in a row."""
+    days = times.days
     strata = [c for c in layout.having(Role.STRATUM) if mentions(c, lex.AGES | lex.SEXES)]
     ids = [column for column in layout.ids[:1] if not profiles.is_serial(table, column)]
     columns = [*ids, *layout.where.levels, *layout.categories, *strata, *layout.when.others[:1]]
     cells = table.frame.select(
         pl.Series("(day)", days), *(pl.col(c).cast(pl.String) for c in dict.fromkeys(columns))
     )
-    return days, cells.hash_rows().to_numpy().view(np.int64)
+    reported = days if times.reported is None else np.maximum(times.reported, days)
+    digests = cells.hash_rows().to_numpy().view(np.int64)
+    return Fingerprints(table.frame[ROW].to_numpy(), days, reported, digests)

@@ -5,16 +5,27 @@ from functools import partial
 from epivane.core.arrays import Bools
 from epivane.core.messages.message import Message
 from epivane.reading.columns.roles import columns_named
-from epivane.reading.formats.table import Table
+from epivane.reading.formats.table import ROW, Table, is_blank
 from epivane.reading.log import Log
-from epivane.reading.periods.spellings import stamp
-from epivane.reading.questions import STRONG, Question
+from epivane.reading.periods.spellings import NO_DATE, stamp
+from epivane.reading.questions import HINT, STRONG, Question
 from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import Role, count_kind, mentions, text_role, words
+from epivane.reading.words.labels import is_denial, is_known_status
 
 NONE = "none"
-_DIED = lex.COUNTS["deaths"] | lex.vocabulary("muerto obito decede mort fatal expired")
+_DIED = lex.COUNTS["deaths"] | lex.vocabulary(
+    "muerto obito decede mort fatal expired dcd doa fallecio"
+)
 _ALIVE = lex.COUNTS["recovered"] | lex.vocabulary("alive released recuperado vivo cura gueri")
+_OUTCOMES = (
+    _DIED
+    | _ALIVE
+    | lex.vocabulary(
+        "cured survived improved referred transferred absconded lama dama lost alta curado vivant "
+        "sorti"
+    )
+)
 _MOST_OUTCOMES = 12
 
 
@@ -31,11 +42,14 @@ def deaths_column(table: Table, times: list[str], log: Log) -> str | None:
     asks = Message("deaths.asks", "Which column of {name} tells of deaths?", name=table.name)
     question = Question("deaths_column", asks, choices, NONE, partial(columns_named, table, NONE))
     question.is_kept = False  # The first death may come next week.
-    if plain := [column for column in columns if not table.is_numeric(column)]:
-        question.favour(max(plain, key=lambda column: died(table, column).sum()), STRONG)
+    for weight, fits in ((STRONG, _is_plain), (HINT, _is_lettered)):
+        if fitting := [column for column in columns if fits(table, column)]:
+            question.favour(max(fitting, key=lambda column: died(table, column).sum()), weight)
+            break
     if (choice := log.decide(question)) != NONE:
         message = Message("deaths.counted", "Deaths are from {column, quoted}.", column=choice)
         log.say("columns", message)
+        _point_out_unknown(table, choice, log)
         return choice
     for column in columns[:1]:
         message = Message(
@@ -55,10 +69,45 @@ def died(table: Table, column: str) -> Bools:
     is_headed = mentions(column, _DIED)
 
     def says_so(text: str) -> bool:
-        is_yes = is_headed and (text.lower() in lex.YES or (len(text) > 5 and stamp(text)))
-        return bool(is_yes) or _is_death(text)
+        is_yes = is_headed and (text.lower() in lex.YES or _is_date(text))
+        return is_yes or _is_death(text) or (text.lower() == "d" and mentions(column, lex.OUTCOMES))
 
     return table.labels(column).rows(says_so)
+
+
+def _is_date(text: str) -> bool:
+    return len(text) > 5 and not NO_DATE.fullmatch(text) and stamp(text) is not None
+
+
+def _is_plain(table: Table, column: str) -> bool:
+    """A date or a word says who died, whatever stands for the living."""
+    return any(_is_date(text) or _is_death(text) for text in table.labels(column).texts) or not (
+        table.is_numeric(column) or _is_lettered(table, column)
+    )
+
+
+def _is_lettered(table: Table, column: str) -> bool:
+    """D is dead beside A for alive, but discharged beside A for admitted."""
+    return "d" in map(str.lower, table.labels(column).texts)
+
+
+def _point_out_unknown(table: Table, column: str, log: Log) -> None:
+    """An office has its own words for a death, which would else be lost without a trace."""
+
+    def is_unknown(text: str) -> bool:
+        is_known = is_known_status(text) or is_denial(text) or mentions(text, _OUTCOMES)
+        return len(text) > 2 and text[0].isalpha() and not (is_known or is_blank(text))
+
+    if len(rows := table.frame[ROW].filter(table.labels(column).rows(is_unknown))):
+        message = Message(
+            "deaths.unknown",
+            "{count, plural, one {# cell} other {# cells}} of {column, quoted} (rows {rows, some}) "
+            "could not be understood. To count such cases as deaths, add `rename=WORD=Died`.",
+            count=len(rows),
+            column=column,
+            rows=rows.cast(str).to_list(),
+        )
+        log.warn("columns", message)
 
 
 def _may_tell(table: Table, column: str) -> bool:

@@ -1,5 +1,6 @@
 """Wide tables, with a column for each period, place or group, made long."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 
@@ -21,12 +22,15 @@ from epivane.reading.questions import PROOF, STRONG, Question
 from epivane.reading.wide.across import headings_across, weigh_across
 from epivane.reading.wide.compound import Heading, cuts
 from epivane.reading.words import lexicon as lex
-from epivane.reading.words.headings import Role, mentions, number_role
+from epivane.reading.words.headings import Role, mentions, number_role, words
+from epivane.reading.words.labels import is_total
+from epivane.reading.words.time_words import month_named
 from epivane.spec.options.data import DataOptions
 
 VALUE = "(value)"
 """The column that the cells of a wide table go to."""
 
+_CASES_AND_DEATHS = {"C": "cases", "D": "deaths"}
 _KEYS = {"places": "(location)", "groups": "(group)", "diseases": "(disease)"}
 
 
@@ -99,6 +103,8 @@ def _by_period(
     )
     others = [column for column in table.columns if column not in periods]
     margins = [name for name in others if name not in when.used and _is_margin(table, name)]
+    if unknown := [c for c in margins if number_role(c) is Role.UNKNOWN and not is_total(c)]:
+        log.say("columns", Message("columns.unused", "Not used: {names, quoted}.", names=unknown))
     return _unpivoted(table.with_frame(table.frame.drop(margins)), periods, f"({kind})")
 
 
@@ -187,9 +193,17 @@ def _is_margin(table: Table, column: str) -> bool:
 def _refuse_strays(table: Table, periods: dict[str, Heading]) -> None:
     """A mistyped heading among the periods would otherwise lose its column."""
     columns, first, last = table.columns, next(iter(periods)), next(reversed(periods))
+    months = {month_named(key) for key, _ in periods.values()} - {None}
+    lacking = set(range(1, 13)) - months if months else set()
     for column in columns[max(columns.index(first) - 1, 0) : columns.index(last) + 2]:
-        is_stray = column not in periods and sum(map(str.isdigit, column)) > 3
-        if is_stray and number_role(column) is Role.UNKNOWN and not mentions(column, lex.TOTALS):
+        begun = {month_named(word[:3]) for word in words(column) if len(word) > 2}
+        is_stray = sum(map(str.isdigit, column)) > 3 or bool(begun & lacking)
+        if (
+            is_stray
+            and column not in periods
+            and number_role(column) is Role.UNKNOWN
+            and not mentions(column, lex.TOTALS)
+        ):
             raise InputError(
                 Message(
                     "layout.stray",
@@ -205,6 +219,9 @@ def _refuse_strays(table: Table, periods: dict[str, Heading]) -> None:
 def _worth_reading(headings: Mapping[str, Heading]) -> set[str]:
     """Of the measures in the headings, counts make their own rates and running totals idle."""
     measures = list(dict.fromkeys(measure for _, measure in headings.values()))
+    for measure in measures:  # `M+F` beside `M` and `F`.
+        if "+" in measure and {*re.split(r" ?\+ ?", measure), measure} == set(measures):
+            return {measure}
     if not any(number_role(measure) is Role.COUNT for measure in measures):
         return set(measures)
     return {m for m in without_running_totals(measures) if number_role(m) is not Role.DERIVED}
@@ -223,6 +240,8 @@ def _unpivoted(table: Table, headings: Mapping[str, Heading], key: str) -> Table
     positions = np.repeat(np.arange(len(columns), dtype=np.uint32), wide.height)
     rows = np.tile(np.arange(wide.height, dtype=np.uint32), len(columns))
     keys, measures = map(list, zip(*headings.values(), strict=True))
+    if set(measures) == _CASES_AND_DEATHS.keys():
+        measures = [_CASES_AND_DEATHS[measure] for measure in measures]
     added = {"(measure)": measures, key: keys} if any(measures) else {key: keys}
     long = wide.select(*(pl.nth(n) for n, c in enumerate(wide.columns) if c not in headings))[rows]
     return table.with_frame(

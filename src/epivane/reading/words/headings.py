@@ -25,6 +25,7 @@ _PHRASES = {
     r"\btipo (?:de )?(?:dx|diagnostico)\b": "classification",
     r"\b[sn] ?- ?1$": " previous ",
     r"\bblood (?:group|type)": "rhesus group",
+    r"\bfec def\b": "fecha defuncion",
     r"\bhealth condition": "underlying condition",
     r"^s ?/ ?n$|^sn$": "no",
     r"\binf(?= (?:a|b|all)\b)|\b(?:a ?)?h\d+n\d+\w*": " influenza ",

@@ -29,10 +29,14 @@ _STATISTICS = (lex.CUMULATIVE - {"cum"}) | vocabulary(
     "baseline expected previous completeness timeliness completude promptitude reporting %"
 )
 _BESIDE_STATISTICS = (_STATISTICS | lex.FILLER | lex.FACILITIES | lex.TOTALS).union(
-    vocabulary("facilities sites units alert epidemic action rate years weekly monthly cases"),
+    vocabulary("facilities sites units alert epidemic action rate years weekly monthly cases same"),
     *lex.TIME_PARTS.values(),
 )
 _STATISTIC = re.compile("|".join([*_STATISTICS, "last", "date"]))
+_OF_WHICH = re.compile(
+    r"\W*(of wh(ich|om)|dont|d[eo]s? (l[oa]s )?(cuales|quais)|davon|di cui|в т\. ?ч|в том числе"
+    r"|из них)\b"
+)
 _AGE_UNITS = re.compile(r"\b(?:aged?s?|de|years?|yrs?|y|anos?|ans?|tahun|jahre|old)\b|[歳岁歲]")
 _MONTHS = re.compile(r"(?:months?|meses|mois|bulan)$")
 _AGE_BAND = re.compile(
@@ -121,7 +125,9 @@ def is_total(label: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def is_statistic(label: str) -> bool:
-    """`Average`, `Previous year` and `Facilities reporting` stand among places, but are none."""
+    """`Average`, `Facilities reporting` and `of which men` stand among places, but are none."""
+    if _OF_WHICH.match(plain(label)):
+        return True
     if not _STATISTIC.search(plain(label)):
         return False
     said = {word for word in words(label) if not word.isdigit()}

@@ -27,7 +27,8 @@ TRANSLATIONS = {
     "dân_số населени السكان",
     "tests": "tamponi",
     "country": "negara stato 国家 國家 страна الدولة",
-    "region": "wilayah daerah regione regio mkoa bolge 地区 地區 地域 지역 регион المنطقة",
+    "region": "wilayah daerah regione regio mkoa bolge 地区 地區 地域 지역 регион территори "
+    "المنطقة",
     "province": "provinsi propinsi negeri bundesland kanton provincie wojewodztwo 都道府県 県 "
     "省份 省 縣市 县市 시도 จังหวัด tỉnh област محافظة राज्य",
     "district": "kabupaten kab landkreis kreis bezirk ilce powiat 区县 区 區 縣 县 시군구 อำเภอ "

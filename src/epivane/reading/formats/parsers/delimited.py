@@ -20,12 +20,16 @@ from epivane.spec.options.data import DecimalMark
 _SEPARATORS = ",;\t|"
 _DECIMAL_MARKS: dict[str, DecimalMark] = {",": ".", ";": ","}
 _TOP_BYTES = 2**19
+# Exports write ="01001", so that Excel keeps the zero.
+_GUARDED = re.compile(rb'(?<![^,;\t|\n])(?:="([^"\n]*)"|"=""([^"\n]*)""")(?![^,;\t|\r\n])')
 
 
 def read_delimited(name: str, data: bytes, log: Log) -> Table:
     """`data` is UTF-8."""
     if b"\r" in data and re.search(rb"\r(?!\n)", data):
         data = re.sub(rb"\r+\n?", b"\n", data)
+    if b'="' in data[:_TOP_BYTES]:
+        data = _GUARDED.sub(rb'"\1\2"', data)
     start = data[:_TOP_BYTES].decode(errors="ignore")
     separator = max(_SEPARATORS, key=lambda candidate: _regularity(start, candidate))
     top = _top(start, separator)

@@ -59,12 +59,25 @@ def _are(kind: type, items: Any) -> bool:
 
 
 def _records(document: Any, depth: int) -> list[dict[str, Any]]:
-    """The longest list of objects. Map servers keep each one's fields a level down."""
+    """The longest list of objects, and those like it, each with the key that it is under.
+
+    Map servers keep each object's fields a level down.
+    """
     if _are(dict, document):
         wrapper = next((key for key in _WRAPPERS if _are(dict, [r.get(key) for r in document])), "")
         return [record[wrapper] for record in document] if wrapper else list(document)
-    inner = document.values() if isinstance(document, dict) and depth else []
-    return max((_records(value, depth - 1) for value in inner), key=len, default=[])
+    inner = document if isinstance(document, dict) and depth else {}
+    lists = {key: found for key, value in inner.items() if (found := _records(value, depth - 1))}
+    longest = max(lists.values(), key=len, default=[])
+    alike = {key: found for key, found in lists.items() if _are_alike(found[0], longest[0])}
+    if len(alike) < 2:
+        return longest
+    column = f"key {depth}" if "key" in longest[0] else "key"
+    return [{column: key, **record} for key, found in alike.items() for record in found]
+
+
+def _are_alike(record: dict[str, Any], other: dict[str, Any]) -> bool:
+    return 3 * len(record.keys() & other.keys()) >= 2 * len(record.keys() | other.keys())
 
 
 def _columns(records: list[dict[str, Any]]) -> Columns:

@@ -12,16 +12,21 @@ from epivane.reading.formats.table import Table
 from epivane.reading.log import Log
 
 _ROWS, _CELLS = ("tr", "row"), ("td", "th", "cell")
+_HEADINGS = ("h1", "h2", "h3", "h4")
 _WIDEST = 16_384
 Grid = list[dict[int, list[str]]]
 
 
 def read_markup(name: str, text: str, log: Log) -> Table:
-    """The largest table. Merged cells are as in a workbook: one text, and empty cells."""
+    """The largest table, with those that carry it on, each under its heading as on one sheet.
+
+    Merged cells are as in a workbook: one text, and empty cells.
+    """
     parser = _Tables()
     parser.feed(text)
     grids = [[{n: "".join(c) for n, c in row.items()} for row in grid] for grid in parser.grids]
-    rows = max(grids, key=lambda grid: sum(map(len, grid)), default=[])
+    largest = max(grids, key=lambda grid: sum(map(len, grid)), default=[])
+    rows = [row for grid in grids if grid is largest or _are_alike(grid, largest) for row in grid]
     if sum(any(is_datum(cell.strip()) for cell in row.values()) for row in rows[:100]) < 2:
         raise InputError(
             Message(
@@ -35,19 +40,29 @@ def read_markup(name: str, text: str, log: Log) -> Table:
     return table_in(name, pl.DataFrame(columns), log)
 
 
+def _are_alike(*grids: list[dict[int, str]]) -> bool:
+    """As wide as each other, and either headed by the same word or not headed at all."""
+    own, other = (max(grid, key=len, default={}) for grid in grids)
+    is_unheaded = any(is_datum(cell.strip()) for cell in own.values())
+    return len(own) == len(other) > 1 and (is_unheaded or own.get(0) == other.get(0))
+
+
 class _Tables(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.grids: list[Grid] = []
         self._open: list[Grid] = []
         self._cell: list[str] = []
+        self._title: Grid = []
+        self._is_raised = False
         self._column = 0
         self._merged: dict[int, int] = {}
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         tag = tag.removeprefix("ss:")
         if tag == "table":
-            self._open.append([])
+            self._open.append(self._title)
+            self._title = []
             self.grids.append(self._open[-1])
         elif tag in _ROWS and self._open:
             self._start_row()
@@ -58,18 +73,23 @@ class _Tables(HTMLParser):
                 if value and value.isdecimal() and len(value) < 9
             }
             self._start_cell(numbers)
+        elif tag in _HEADINGS and not self._open:
+            self._cell = []
+            self._title = [{0: self._cell}]
         elif tag == "br":
             self._cell.append(" ")
+        self._is_raised = tag == "sup"
 
     def handle_endtag(self, tag: str) -> None:
         tag = tag.removeprefix("ss:")
-        if tag in (*_CELLS, *_ROWS, "table"):
+        self._is_raised = False
+        if tag in (*_CELLS, *_ROWS, "table") or (tag in _HEADINGS and not self._open):
             self._cell = []
         if tag == "table" and self._open:
             self._open.pop()
 
     def handle_data(self, data: str) -> None:
-        self._cell.append(data)
+        self._cell.append("" if self._is_raised else data)  # A footnote's number is no digit.
 
     def _start_row(self) -> None:
         self._merged = {column: rows - 1 for column, rows in self._merged.items() if rows}

@@ -15,7 +15,7 @@ from epivane.reading.periods.candidates import dated_columns
 from epivane.reading.periods.eras import Era, Span
 from epivane.reading.periods.settling.agreement import holds_days, system_shown
 from epivane.reading.periods.settling.era_choice import era_of
-from epivane.reading.periods.settling.orders import order_of, regularity, unswapped
+from epivane.reading.periods.settling.orders import months_restored, order_of, regularity, unswapped
 from epivane.reading.periods.settling.weeks import Weeks, true_years, week_system
 from epivane.reading.periods.settling.years import given_year, season_start, turn_of_year
 from epivane.reading.periods.stamps import FIRST_WEEKDAY, Stamp, has_kind, span_of
@@ -48,6 +48,7 @@ class Dating:
     def spans(self, stamps: Stamps, language: str | None = None) -> list[Span | None]:
         """`language` is that of the months' names."""
         stamps = self._settle_numbered(self._settle_short(stamps))
+        stamps = months_restored(stamps, self.column, self.log)
         era = era_of(self.table, [found for found in stamps if found], language, self.log)
         order = "dmy"
         if slashed := {at: s for at, s in enumerate(stamps) if s and s.kind == "slashed"}:

@@ -15,7 +15,7 @@ from epivane.reading.questions import HINT, PROOF, STRONG, Question
 from epivane.reading.words.time_headings import part_of
 
 _ORDERS = {"yes": "dmy", "no": "mdy", "year": "ymd"}
-_STRAY_SHARE = 0.02
+_STRAY_SHARE, _FEWEST_MONTHS = 0.02, 6
 
 
 def order_of(
@@ -103,6 +103,42 @@ def unswapped(
     log.warn("periods", said)
     return [
         s._replace(numbers=(s.year, *s.numbers[:0:-1])) if s and has_kind(s, "day", "serial") else s
+        for s in stamps
+    ]
+
+
+def months_restored(
+    stamps: Sequence[Stamp | None], column: str, log: Log
+) -> Sequence[Stamp | None]:
+    """A spreadsheet makes 3 January of the month 01/03/2024, and 24 March this year of Mar-24."""
+    made = {s.numbers for s in stamps if s and has_kind(s, "day", "serial")}
+    if len(made) < _FEWEST_MONTHS or any(s and s.numbers not in made for s in stamps):
+        return stamps
+    years, months, days = map(set, zip(*made, strict=True))
+    turns_year = any({(year, 1, 12), (year + 1, 1, 1)} <= made for year in years)
+    are_swapped = months == {1} and max(days) <= 12 and (turns_year or part_of(column) == "month")
+    are_short = len(years) == 1 and 6 <= len(months) < len(made) and 10 <= min(days) < max(days)
+    if not (are_swapped or (are_short and max(days) - min(days) == len(days) - 1 < 10)):
+        return stamps
+    asks = Message(
+        "dates.were_months",
+        "Did a spreadsheet turn the months of {column, quoted} into days?",
+        column=column,
+    )
+    choices = {
+        "yes": Message(
+            "dates.months_back",
+            "Yes: {swapped, select, true {3 January was March} other {24 March was March 2024}}.",
+            swapped=are_swapped,
+        ),
+        "no": Message("dates.as_written", "No: they are as written."),
+    }
+    question = Question(f"months:{column}", asks, choices)
+    question.favour("yes", HINT)
+    if log.decide(question) == "no":
+        return stamps
+    return [
+        s and Stamp("month", s.numbers[::2] if are_swapped else (2000 + s.numbers[2], s.numbers[1]))
         for s in stamps
     ]
 

@@ -45,8 +45,10 @@ def years_of(
     unit = next(part for part in ("week", "number", "month") if part in parts)
     within = numbers[unit]
     if "year" not in parts:
-        year = given_year(table, parts[unit], options, log)
-        return np.asarray(year + (within < season_start(within)))
+        start = season_start(within)
+        return np.asarray(
+            given_year(table, parts[unit], options, log, start > 0) + (within < start)
+        )
     years = numbers["year"]
     start = season_start(within[years == np.bincount(years)[1:].argmax() + 1]) if years.any() else 0
     column = parts["year"]
@@ -74,8 +76,10 @@ def weeks_of_seasons(
     return year * (years > 0), week * (weeks > 0)
 
 
-def given_year(table: Table, column: str, options: DataOptions, log: Log) -> int:
-    """For a table with no column of years."""
+def given_year(
+    table: Table, column: str, options: DataOptions, log: Log, wraps: bool = False
+) -> int:
+    """For a table with no column of years. If it `wraps` into a second, `FY2024` may be either."""
     sheet_year = _year_in([table.sheet or ""])
     file = table.member or table.name.removesuffix(f" [{table.sheet}]")
     titles = [title for title in table.titles if not _ABOUT_THE_FILE.search(title)]
@@ -109,6 +113,7 @@ def given_year(table: Table, column: str, options: DataOptions, log: Log) -> int
         question.favour("name", STRONG if sheet_year else SIGN)
     if found["title"]:
         question.favour("name" if found["name"] == found["title"] else "title", STRONG)
+    question.is_wary = wraps and not any(map(is_season, (table.sheet or "", file, *titles)))
     if not question.shown:
         any_year = Message(
             "year.any", "Any can be given, as in `year={year}`.", year=found["name"] or today

@@ -1,0 +1,178 @@
+"""Habits of offices and their programs, each of which once gave a wrong number without a word."""
+
+import datetime as dt
+import json
+
+import numpy as np
+import pytest
+
+import epivane
+from tests.reading.views import series, table, targets
+
+MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
+BO, KONO = [5, 9, 4, 7, 3, 8, 6, 2, 9, 5, 7, 4], [31, 27, 44, 29, 35, 22, 41, 30, 26, 38, 33, 28]
+
+
+def wide(headings=MONTHS, title="Malaria 2023", rows=(("Bo", BO), ("Kono", KONO))):
+    lines = [[title], ["District", *headings], *([name, *counts] for name, counts in rows)]
+    return "".join(",".join(map(str, line)) + "\n" for line in lines)
+
+
+def people(heading, cells):
+    rows = (
+        f"P{n},Bo,{'MF'[n % 2]},2024-01-{1 + n % 28:02},{cells[n % len(cells)]}" for n in range(40)
+    )
+    return "\n".join([f"case id,district,sex,onset,{heading}", *rows])
+
+
+def deaths(panel):
+    return np.nansum(panel.cube[:, targets(panel).index("deaths")])
+
+
+def page(*tables):
+    def rows(text):
+        return (f"<tr><td>{line.replace(',', '</td><td>')}</td></tr>" for line in text.split("\n"))
+
+    return "<html>" + "".join(f"{top}<table>{''.join(rows(text))}</table>" for top, text in tables)
+
+
+def test_a_footnote_is_no_digit_and_no_other_place(read):
+    text = table({"Bo": [9, "75²", 7]})
+    assert series(read(text.replace("Bo", "Bo¹", 1))) == {"Bo": [9, 75, 7]}
+    assert series(read(page(("", text.replace("²", "<sup>2</sup>"))))) == {"Bo": [9, 75, 7]}
+
+
+def test_a_guard_against_excel_is_no_part_of_a_code(read):
+    text = table({'="01001"': [9, '="4"'], '"=""02000"""': [3, 5]})
+    assert series(read(text)) == {"01001": [9, 4], "02000": [3, 5]}
+
+
+@pytest.mark.parametrize(
+    ("heading", "living"), [("death_date", "1900-01-01"), ("date of death", 0), ("fec_def", "- -")]
+)
+def test_what_stands_for_no_date_of_death(read, heading, living):
+    assert deaths(read(people(heading, ["2024-02-01", *[living] * 9]))) == 4
+
+
+def test_an_outcome_that_is_not_understood_is_pointed_out(read):
+    panel = read(people("outcome", ["DCD", "DOA", "Kufa", *["Discharged"] * 7]))
+    assert deaths(panel) == 8
+    (note,) = (note for note in panel.notes if note.said.code == "deaths.unknown")
+    assert note.warning
+    assert note.message.startswith("4 cells")
+    assert "Kufa" not in note.message
+
+
+def test_d_may_be_dead_or_discharged(read, refusal):
+    text = people("outcome", "DAAA")
+    assert "deaths_column=outcome" in refusal(text)
+    assert deaths(read(text, answers="deaths_column=outcome")) == 10
+
+
+def test_a_template_has_an_example(read):
+    text = people("age", [30, 41, 7]).replace("\n", "\nEXAMPLE,Bo,M,2023-11-15,25\n", 1)
+    assert np.nansum(read(text).values) == 40
+
+
+@pytest.mark.parametrize(
+    "headings", [["Jan", "Febuary", *MONTHS[2:]], ["Jan", *(f"Jan-{m}" for m in MONTHS[1:])]]
+)
+def test_a_month_is_not_lost_under_an_odd_heading(refusal, headings):
+    assert f"'{headings[1]}' stands among periods" in refusal(wide(headings))
+
+
+def test_a_quarter_among_its_months_is_their_sum(read):
+    rows = [("Bo", [5, 9, 4, 18, 7])]
+    assert series(read(wide([*MONTHS[:3], "Jan-Mar", "Apr"], rows=rows))) == {"Bo": [5, 9, 4, 7]}
+
+
+@pytest.mark.parametrize(("form", "last"), [("KW {}/24", "2024-03-24"), ("{:02}.2024", "2024-12")])
+def test_more_spellings_of_headings(read, form, last):
+    assert str(read(wide(map(form.format, range(1, 13)), "Cases")).last_date).startswith(last)
+
+
+def test_one_year_does_not_say_where_a_financial_year_starts(read, refusal):
+    headings = MONTHS[9:] + MONTHS[:9]
+    assert "which year" in refusal(wide(headings, "Malaria FY2024"))
+    assert read(wide(headings, "Malaria 2023-24")).calendar.start == dt.date(2023, 10, 1)
+
+
+@pytest.mark.parametrize("form", ["20{y}-01-{m:02}", "2025-{m:02}-{y}"])
+def test_months_that_a_spreadsheet_made_days_of(read, refusal, form):
+    dates = [form.format(y=y, m=m) for y in (22, 23) for m in range(1, 13)]
+    text = "month,cases\n" + "".join(map("{},{}\n".format, dates, BO + KONO))
+    assert "months:month=yes" in refusal(text)
+    panel = read(text, answers="months=yes")
+    assert (series(panel), panel.last_date) == ({"All": BO + KONO}, dt.date(2023, 12, 1))
+
+
+@pytest.mark.parametrize("label", ["of which Bo Town", "в т.ч. дети", "Same month last year"])
+def test_a_part_of_a_place_is_not_another(read, label):
+    rows = [("Bo", BO), (label, [count // 2 for count in BO]), ("Kono", KONO)]
+    assert series(read(wide(rows=rows))) == {"Bo": BO, "Kono": KONO}
+
+
+def test_sections_for_each_disease(read):
+    rows = [("MALARIA", []), ("Bo", KONO), ("TYPHOID", []), ("Bo", BO), ("Source: HMIS", [])]
+    panel = read(wide(title="Cases 2023", rows=rows))
+    assert (targets(panel), panel.values.tolist()) == (["MALARIA", "TYPHOID"], [KONO, BO])
+
+
+@pytest.mark.parametrize(
+    ("letters", "names", "counts"),
+    [("C,D", ["cases", "deaths"], [9, 2]), ("L,P,L+P", ["L+P"], [11])],
+)
+def test_letters_under_each_month(read, letters, names, counts):
+    width = letters.count(",") + 1
+    lines = [
+        "District" + "".join(f",{month} 2023" + "," * (width - 1) for month in MONTHS[:3]),
+        f",{letters}" * 3,
+        *(place + f",{'9,2,11'[: 3 * width - 3]}" * 3 for place in ("Bo", "Kono")),
+    ]
+    panel = read("\n".join(lines))
+    assert (targets(panel), panel.cube[0, :, 0].tolist()) == (names, counts)
+
+
+def test_every_page_of_a_web_page(read):
+    header, *rows = table({"Bo": BO, "Kono": KONO}).strip().split("\n")
+    pages = [("", "\n".join([header, *rows[at : at + 8]])) for at in (0, 8, 16)]
+    assert series(read(page(("", "Home,Help"), *pages))) == {"Bo": BO, "Kono": KONO}
+
+
+def test_a_web_page_with_a_table_for_each_year(read):
+    years = {2022: BO, 2023: KONO}
+    tables = [(f"<h2>Dengue {y}</h2>", wide(title="", rows=[("Bo", n)])) for y, n in years.items()]
+    assert series(read(page(*((top, text.strip()) for top, text in tables)))) == {"Bo": BO + KONO}
+
+
+def test_json_with_a_list_for_each_place(read):
+    counts = {"Bo": BO, "Kono": KONO}
+    lists = {
+        place: {"series": [{"date": f"2023-{m:02}", "cases": n} for m, n in enumerate(own, 1)]}
+        for place, own in counts.items()
+    }
+    assert series(read(json.dumps({"data": lists, "links": [{"rel": "self"}]}))) == counts
+
+
+@pytest.mark.parametrize("later", [[(84, 91)], [(70, 91)], [(84, 88), (70, 91)]])
+def test_downloads_of_the_latest_reports_carry_a_list_on(write, later):
+    random, start = np.random.default_rng(0), dt.date(2024, 1, 1)
+    onsets = random.integers(0, 90, 900).tolist()
+    cases = [
+        (onset, onset + delay)
+        for onset, delay in zip(onsets, random.poisson(2, 900).tolist(), strict=True)
+    ]
+
+    def download(first, end):
+        rows = (
+            f"C{n},Bo,{start + dt.timedelta(onset)},{start + dt.timedelta(report)}\n"
+            for n, (onset, report) in enumerate(cases)
+            if first <= report < end
+        )
+        header = "Case ID,District,Date of onset,Date reported\n"
+        return write(header + "".join(rows), f"list{first}x{end}.csv")
+
+    whole = epivane.read(download(0, 91), period="week")
+    parts = epivane.read([download(0, 84), *(download(*days) for days in later)], period="week")
+    assert (series(parts), parts.last_date) == (series(whole), whole.last_date)
+    assert len(parts.revisions.previous) == len(whole.revisions.previous)

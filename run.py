@@ -39,6 +39,8 @@ def install(extras):
     if not any(PROGRAMS.glob("pip*")):
         venv.create(ENVIRONMENT, with_pip=True)
     run("python", "-m", "pip", "install", "--quiet", "--editable", f".{extras}", folder=ROOT)
+    # pip does not compile an editable project, and some systems forbid Python to on import.
+    run("python", "-m", "compileall", "-q", "src", folder=ROOT)
     stamps[0].write_text(wanted)
 
 

@@ -29,11 +29,17 @@ class Cost(NamedTuple):
 
 @dataclass(frozen=True)
 class Bench:
-    """`against` is the commit that commands are set beside, and `peers` the peers' Python."""
+    """`against` is the commit that commands are set beside, and `peers` the peers' Python.
+
+    Both sources are compiled to bytecode first, as they are when installed.
+    """
 
     folder: Path
     against: str
     peers: Path | None
+
+    def __post_init__(self) -> None:
+        compileall.compile_dir(_ROOT / "src", quiet=1)
 
     def timed(self, words: Sequence[object], source: Path = _ROOT / "src") -> Cost:
         """`words` follow `python`. No compiled network is cached, and no output is left."""
@@ -67,7 +73,7 @@ class Bench:
 
     @cached_property
     def _earlier(self) -> Path:
-        """The earlier commit's source, compiled as an installed one is, with today's Vega."""
+        """The earlier commit's source, with today's bundle of Vega."""
         archive = subprocess.check_output(["git", "archive", self.against, "src"], cwd=_ROOT)
         with tarfile.open(fileobj=io.BytesIO(archive)) as files:
             files.extractall(self.folder / "earlier", filter="data")

@@ -13,7 +13,7 @@ from platformdirs import user_cache_path
 
 from epivane import __version__
 from epivane.core.errors import EpivaneError
-from epivane.core.work.crew import spare_the_collector
+from epivane.core.work.memory import set_up_memory
 from epivane.core.work.progress import watching
 
 COMMANDS = {
@@ -56,7 +56,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     _set_up_jax()
-    spare_the_collector()
+    set_up_memory()
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, _terminate)
     try:

@@ -19,7 +19,9 @@ WSM_WEIGHTS: WsmWeights = (0.5, 0.25, 0.25)
 def wis(grid: Floats, observed: Floats, levels: Floats = LEVELS) -> Floats:
     """The weighted interval score: the mean over the levels of twice the pinball loss."""
     excess = observed[..., None] - grid
-    return np.asarray(2 * np.maximum(levels * excess, (levels - 1) * excess).mean(-1))
+    above = np.einsum("...l,...l->...", np.maximum(excess, 0), levels)
+    below = np.einsum("...l,...l->...", np.minimum(excess, 0, out=excess), levels - 1)
+    return np.asarray(2 * (above + below) / excess.shape[-1])
 
 
 def log_wis(grid: Floats, observed: Floats, levels: Floats = LEVELS) -> Floats:

@@ -5,7 +5,6 @@ With one queue for all, every worker would pay that for every model.
 """
 
 import atexit
-import gc
 import signal
 import time
 from collections import deque
@@ -15,6 +14,7 @@ from dataclasses import dataclass, field
 from threading import Lock
 from typing import Any, TypeVar
 
+from epivane.core.work.memory import set_up_memory
 from epivane.core.work.progress import stop_if_cancelled
 
 R = TypeVar("R")
@@ -138,13 +138,7 @@ def _hired(count: int) -> list[_Worker]:
 def _begin() -> None:
     # Ctrl-C is for the parent to handle; it stops the workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    spare_the_collector()
-
-
-def spare_the_collector() -> None:
-    """Walking freshly imported modules, and again at exit, would take a fifth of a short run."""
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    set_up_memory()
 
 
 def _dismiss() -> None:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import epivane
+from epivane.reading.panel.account import account
 from tests.reading.views import series, table, targets
 
 MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
@@ -176,3 +177,20 @@ def test_downloads_of_the_latest_reports_carry_a_list_on(write, later):
     parts = epivane.read([download(0, 84), *(download(*days) for days in later)], period="week")
     assert (series(parts), parts.last_date) == (series(whole), whole.last_date)
     assert len(parts.revisions.previous) == len(whole.revisions.previous)
+
+
+def test_a_case_that_is_sent_again_as_discarded_counts_no_more(write):
+    first = people("classification", ["Confirmed"])
+    header, again, *_ = first.replace("Confirmed", "Discarded").split("\n")
+    new = [f"Q{n},Bo,F,2024-02-0{1 + n},Confirmed" for n in range(5)]
+    files = write(first, "a.csv"), write("\n".join([header, again, *new]), "b.csv")
+    assert np.nansum(epivane.read(files).values) == 44
+
+
+def test_a_total_that_the_latest_file_lacks_is_summed(write):
+    sums = list(map(sum, zip(BO, KONO, strict=True)))
+    first = wide(MONTHS[:11], rows=[("Bo", BO[:11]), ("Kono", KONO[:11]), ("TOTAL", sums[:11])])
+    latest = f"District,Month,Cases\nBo,2023-12,{BO[-1]}\nKono,2023-12,{KONO[-1]}"
+    panel = epivane.read([write(first, "a.csv"), write(latest, "b.csv")])
+    assert series(panel)["TOTAL"] == sums
+    assert str(account(panel)).startswith("2 places (Bo and Kono)")

@@ -34,7 +34,7 @@ def records_of(
     table: Table, options: DataOptions, log: Log, *, joined: bool = False, is_alone: bool = True
 ) -> Records:
     """In a `joined` table every measure is a covariate, and every level of place is kept."""
-    pins = pinned_roles(table, log)
+    pins, as_written = pinned_roles(table, log), table
     table = with_rows_chosen(lengthened(with_columns_chosen(table, pins), options, log), pins, log)
     table, layout, is_list = _laid_out(table, pins, options, log, joined)
     describe(table, layout, pins, log)
@@ -76,7 +76,9 @@ def records_of(
         levels=len(placed.places[0].path) if is_list else max(len(layout.where.levels), 1),
         depth=placed.depth,
         reaches=max(filter(None, ends), default=None),
-        fingerprints=lists.fingerprints(rows.table, layout, rows.times) if is_among_lists else None,
+        fingerprints=lists.fingerprints(rows.table, as_written, layout, rows.times)
+        if is_among_lists
+        else None,
     )
 
 

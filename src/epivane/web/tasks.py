@@ -14,6 +14,7 @@ from epivane.core.panel import Panel
 from epivane.core.places.totals import with_totals
 from epivane.outputs.bulletin.files import WORD
 from epivane.reading.inspect import Inspection, inspect_source
+from epivane.reading.words.labels import identity
 from epivane.spec.run_file import RUN_FILE
 from epivane.spec.run_spec import RunSpec
 from epivane.web.jobs import Job
@@ -52,11 +53,12 @@ def with_files(spec: RunSpec, state: State, new: Sequence[Path]) -> tuple[RunSpe
     before = _likeliest(spec, published)
     if before is None or (after := _likeliest(spec, added)) is None:
         return together, None
-    if set(before.keys).isdisjoint(after.keys):
+    known, come = ({tuple(map(identity, key)) for key in each.keys} for each in (before, after))
+    if known.isdisjoint(come):
         return together, "unrelated"
     if after.last_date < before.last_date:
         return together, "older"
-    places, earlier_places = ({place.id for place in each.locations} for each in (after, before))
+    places, earlier_places = ({key[0] for key in keys} for keys in (come, known))
     # One office's file does not stand in for several, but a place may drop out of an export.
     has_places = not published[1:] or len(added) >= len(published) or places >= earlier_places
     is_whole = has_places and after.calendar.start <= before.calendar.start

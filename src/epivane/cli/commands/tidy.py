@@ -90,7 +90,10 @@ def _refuse_to_overwrite(log: Path) -> None:
 
 def _show(panel: "Panel", notes: "pl.DataFrame") -> None:
     """The first lines of each topic. Warnings are counted apart, so that none is crowded out."""
-    said = {note.message: note.said for note in panel.notes}
+    from epivane.reading.panel.cleaning_log import notes_in_brief
+
+    brief = (note for note, _ in notes_in_brief(panel))
+    said = {note.message: note.said for note in (*panel.notes, *brief)}
     for (topic, warning), lines in notes.group_by("topic", "warning", maintain_order=True):
         for _, *cell, message, _ in lines.head(_LINES_A_TOPIC).iter_rows():
             where = ", ".join(str(part) for part in cell if part is not None)

@@ -19,6 +19,7 @@ from epivane.outputs.bulletin.scope import Scope
 from epivane.outputs.bulletin.words import names, periods
 from epivane.outputs.kit.report import Section
 from epivane.outputs.kit.text import Text
+from epivane.reading.words.labels import is_total
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,6 +73,7 @@ def title(scope: Scope) -> Text:
         scope.top
         and (is_untitled or scope.place)
         and scope.place_name(scope.top) != names.ALL_PLACES
+        and not is_total(scope.panel.tree[scope.top].name)
     ):
         about.append(scope.place_name(scope.top))
     for part in about:

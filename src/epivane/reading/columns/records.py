@@ -41,12 +41,17 @@ class Arrivals(NamedTuple):
 
 
 class Fingerprints(NamedTuple):
-    """Of each case of a list: its row's number, its day, the day of its report, and a digest."""
+    """Of each case of a list: its row's number, its day, the day of its report, and a digest.
+
+    `ids` has a digest of each case's id, and `every_id` those of the discarded records too.
+    """
 
     rows: Ints
     days: Ints
     reported: Ints
     digests: Ints
+    ids: Ints | None = None
+    every_id: Ints | None = None
 
     def within(self, other: "Fingerprints") -> Bools:
         """The cases that another list should have too, whichever date it was exported by."""

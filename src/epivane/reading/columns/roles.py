@@ -89,9 +89,18 @@ def status_question(table: Table, column: str, before: str = "") -> Question:
     without = list(dict.fromkeys("|".join(texts) for texts in sets if texts))
     only = odd if len(odd) == len(labels) > 2 else []
     question = role_question(table, column, ["status"], only, without)
-    why = Message("role.verdicts", "One of {labels, quoted} may mean no case.", labels=odd)
-    question.favour(NOT + without[0] if likely else "status", HINT, why)
+    question.favour(NOT + without[0] if likely else "status", HINT, may_be_no_case(odd))
     return question
+
+
+def may_be_no_case(labels: list[str]) -> Message:
+    return Message(
+        "role.verdicts",
+        "{count, plural, one {{labels, quoted}} other {One of {labels, quoted}}} may mean that a "
+        "row is not a case.",
+        count=len(labels),
+        labels=labels,
+    )
 
 
 def unexplained_labels(table: Table, column: str) -> list[str]:

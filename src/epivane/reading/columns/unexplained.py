@@ -10,6 +10,7 @@ from epivane.reading.columns.roles import (
     MOST_STATUSES,
     Pins,
     commonest,
+    may_be_no_case,
     role_question,
     status_question,
     unexplained_labels,
@@ -93,8 +94,7 @@ def _lone_split(table: Table, layout: Layout, pins: Pins) -> tuple[str, Question
         question = role_question(
             table, column, ["ignore", "disease"], labels, labels * (len(labels) > 2)
         )
-        why = Message("role.verdicts", "One of {labels, quoted} may mean no case.", labels=labels)
-        question.favour("ignore", HINT, why)
+        question.favour("ignore", HINT, may_be_no_case(labels))
         return column, question
     return None
 

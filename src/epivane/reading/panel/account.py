@@ -5,6 +5,7 @@ import numpy as np
 from epivane.core.arrays import sum_observed
 from epivane.core.messages.message import Message
 from epivane.core.panel import Panel
+from epivane.reading.words.labels import is_total
 
 _TARGETS_NAMED = 3
 
@@ -45,6 +46,8 @@ def account(panel: Panel) -> Message:
             period=panel.calendar.period.value,
             advice=figures,
         )
+    wholes = {place.parent for place in tree}
+    names = [p.name for p in panel.locations if not (p.id in wholes and is_total(p.name))]
     return Message(
         "account",
         "{places, plural, one {# place} other {# places}} ({names, some}), "
@@ -52,8 +55,8 @@ def account(panel: Panel) -> Message:
         "week {{count, plural, one {# week} other {# weeks}}} "
         "other {{count, plural, one {# month} other {# months}}}} "
         "from {first, iso} to {last, iso}. {figures}",
-        places=len(panel.locations),
-        names=[place.name for place in panel.locations],
+        places=len(names),
+        names=names,
         period=panel.calendar.period.value,
         count=panel.n_periods,
         first=panel.calendar.start,

@@ -68,10 +68,15 @@ def superseded_rows(lists: list[Records]) -> dict[Records, Ints]:
     found: dict[Records, Ints] = {}
     is_partial = False
     for (earlier, own), (later, theirs) in combinations(known, 2):
-        if (_share_repeated(earlier, later) or 0) >= _SAME_LIST:
-            is_again = own.within(theirs)
+        if _diseases_named(earlier) != _diseases_named(later):
+            continue
+        again = _share_repeated(earlier, later) or 0
+        is_again = own.within(theirs) & (again >= _SAME_LIST)
+        if own.ids is not None and theirs.every_id is not None and not 0.5 < again < _SAME_LIST:
+            is_again |= np.isin(own.ids, theirs.every_id)
+        if is_again.any():
             found[earlier] = np.union1d(found.get(earlier, own.rows[:0]), own.rows[is_again])
-            is_partial |= bool((own.days[~is_again] >= theirs.days.min()).any())
+            is_partial |= again < _SAME_LIST or (own.days[~is_again] >= theirs.days.min()).any()
     return found if is_partial else {}
 
 

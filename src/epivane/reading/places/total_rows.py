@@ -39,7 +39,31 @@ def with_totals_marked(panel: Panel, order: Ints | None, log: Log) -> Panel:
         marking.mark_total_of_wider()
     locations, wider = tuple(marking.locations), tuple(marking.wider)
     groups = panel.each_group(lambda group: replace(group, locations=locations, wider=wider))
-    return replace(panel, locations=locations, wider=wider, breakdowns=groups)
+    marked = replace(panel, locations=locations, wider=wider, breakdowns=groups)
+    return _with_totals_completed(marked, marking.totals, log) if marking.totals else marked
+
+
+def _with_totals_completed(panel: Panel, totals: set[str | None], log: Log) -> Panel:
+    """One file of several may lack the row of totals."""
+    if panel.revisions is not None or not np.isnan(panel.values).any():
+        return panel
+    cube, tree, completed = panel.cube.copy(), panel.tree, []
+    for place in sorted(filter(None, totals), key=lambda place: (-tree.depth(place), place)):
+        own, sums = cube[tree.rows[place]], cube[tree.outermost_within(place)].sum(0)
+        compared = ~np.isnan(own + sums)
+        is_sum = (own == sums).sum(1) > 0.9 * compared.sum(1)
+        if (gaps := np.isnan(own) & ~np.isnan(sums) & is_sum[:, None]).any():
+            own[gaps] = sums[gaps]
+            completed.append(place)
+    if not completed:
+        return panel
+    message = Message(
+        "total.completed",
+        "Where it had no value, {names, quoted} was summed from its parts.",
+        names=completed,
+    )
+    log.say("places", message)
+    return replace(panel, values=cube.reshape(panel.values.shape))
 
 
 def with_parents_given(panel: Panel, log: Log) -> Panel:

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from epivane.core.arrays import Ints
 from epivane.core.errors import InputError
 from epivane.core.messages.message import Message
 from epivane.reading.columns import profiles
@@ -82,15 +83,25 @@ def last_day(table: Table, when: TimeColumns, options: DataOptions, log: Log) ->
     return int(days[-1]) if np.diff(days[-2:]).sum() < STRAY_GAP_DAYS else None
 
 
-def fingerprints(table: Table, layout: Layout, times: Times) -> Fingerprints:
-    """A digest is of what a later download would not have changed in a row."""
-    days = times.days
+def fingerprints(table: Table, whole: Table, layout: Layout, times: Times) -> Fingerprints:
+    """A digest is of what a later download would not have changed. `whole` has the non-cases."""
     strata = [c for c in layout.having(Role.STRATUM) if mentions(c, lex.AGES | lex.SEXES)]
     ids = [column for column in layout.ids[:1] if not profiles.is_serial(table, column)]
     columns = [*ids, *layout.where.levels, *layout.categories, *strata, *layout.when.others[:1]]
-    cells = table.frame.select(
-        pl.Series("(day)", days), *(pl.col(c).cast(pl.String) for c in dict.fromkeys(columns))
-    )
+    days = times.days
     reported = days if times.reported is None else np.maximum(times.reported, days)
-    digests = cells.hash_rows().to_numpy().view(np.int64)
-    return Fingerprints(table.frame[ROW].to_numpy(), days, reported, digests)
+    found = Fingerprints(
+        table.frame[ROW].to_numpy(), days, reported, _digests(table, columns, days)
+    )
+    if not (ids or (layout.ids and strata)):
+        return found
+    # Ids may start again in each file, so the person and the day must be the same too.
+    key = [layout.ids[0], *layout.where.levels, *layout.categories, *strata, *layout.when.used]
+    named = whole.filter(whole.frame[key[0]].is_not_null().to_numpy())
+    return found._replace(ids=_digests(table, key), every_id=_digests(named, key))
+
+
+def _digests(table: Table, columns: list[str], *more: Ints) -> Ints:
+    texts = (pl.col(column).cast(pl.String) for column in dict.fromkeys(columns))
+    cells = table.frame.select(*(pl.Series("(more)", each) for each in more), *texts)
+    return cells.hash_rows().to_numpy().view(np.int64)

@@ -16,6 +16,7 @@ from epivane.outputs.kit.table import Column, Table
 from epivane.outputs.kit.text import Text, paragraph
 
 SHARE = "{:.0%}"
+_SIZES = {-1: "smaller", 0: "same", 1: "larger"}
 IN_95 = Column("cover_95", ReaderMessage("record.in_95", "In the 95% range"), SHARE)
 
 
@@ -51,10 +52,13 @@ def alert_sentence(scope: Scope) -> Text:
     )
     raised = ReaderMessage(
         "record.alerts",
-        "{alerts, plural, =0 {No alert would have been raised.} "
+        "{alerts, plural, =0 {No alert would have been raised up to {last}.} "
         "other {Of all alerts, {true} of # came true; that counts outbreaks already under way.}}",
         alerts=alerts,
         true=true,
+        last=periods.dated(
+            scope.calendar, scope.alert_record.periods.select(pl.max("origin")).item()
+        ),
     )
     return paragraph(crossings, raised)
 
@@ -77,13 +81,7 @@ def forecast_sentence(scope: Scope) -> Message:
         "reported.",
         origins=len(origins),
         first=periods.dated(scope.calendar, origins[0]),
-        size="double"
-        if change > 1
-        else "larger"
-        if change > 0
-        else "smaller"
-        if change
-        else "same",
+        size="double" if change > 1 else _SIZES[(change > 0) - (change < 0)],
         change=abs(change),
         cover=scores["cover_95"].mean(),
     )

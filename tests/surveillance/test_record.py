@@ -85,7 +85,7 @@ def test_the_75th_percentile_of_five_years_is_passed_one_week_in_three():
 
 def test_the_track_record_of_flat_is_level_with_flat():
     record = track_record(epivane.model("flat"), make_panel(seasonal_counts()), 4)
-    assert record.overall()["relative"] == pytest.approx(1)
+    assert record.summary()["relative"].item() == pytest.approx(1)
     assert record.summary("horizon")["horizon"].to_list() == [1, 2, 3, 4]
 
 

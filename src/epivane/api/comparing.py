@@ -5,9 +5,8 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from epivane.api.steps.assigning import own_name
 from epivane.api.steps.choosing import chosen_models, naming
-from epivane.api.steps.judging import entries_of, parts_of, places_in, scoring_of
+from epivane.api.steps.judging import comma_list, entries_of, places_in, scoring_of
 from epivane.api.steps.provenance import read_data
 from epivane.api.steps.saving import UnsavedError, check_out, recording
 from epivane.core.errors import EpivaneError, SettingError, suggestions
@@ -29,10 +28,10 @@ from epivane.outputs.kit.report import file_names
 from epivane.spec.options.backtest import ChartOptions
 from epivane.spec.options.declaration import FilePath, mention, options_of, refuse_unknown
 from epivane.spec.recording import is_storable
+from epivane.spec.run_file import PAGE
 from epivane.spec.run_spec import RunSpec
 
 DEFAULT_MODELS = "auto,arima,holt-winters,prophet,lstm"
-REPORT = "report.html"
 _DECIDED_BY_ENTRIES = ("protocol", "ratio", "origins", "step", "scale", "fit_totals")
 
 
@@ -114,7 +113,7 @@ class Comparison(comparison.Comparison):
             # A cluster's workers could not write to this folder.
             with workers(self.jobs if isinstance(self.jobs, int | None) else 1):
                 report.write(draft, spec.charts.charts, size=spec.charts.size)
-        return Path(folder) / REPORT
+        return Path(folder) / PAGE
 
 
 def run_comparison(spec: RunSpec) -> Comparison:
@@ -128,7 +127,7 @@ def run_comparison(spec: RunSpec) -> Comparison:
         spec.data.first is None if options.from_first_case is None else options.from_first_case
     )
     panel, spec = read_data(naming(spec, models))
-    check_out(spec, [REPORT])
+    check_out(spec, [PAGE])
     places_in(options.chart_locations, panel)
     tested = since_first_case(panel) if trimmed else panel
     latest = since_first_case(panel, keep_caseless=True) if trimmed else panel
@@ -161,7 +160,7 @@ def saved(result: Comparison) -> Comparison:
 
 
 def _with_baseline(models: dict[str, Model]) -> dict[str, Model]:
-    if own_name(models.setdefault(BASELINE, registry.create(BASELINE))) != BASELINE:
+    if models.setdefault(BASELINE, registry.create(BASELINE)).label != BASELINE:
         raise SettingError(
             Message(
                 "compare.baseline_label",
@@ -179,8 +178,8 @@ def _design(spec: RunSpec, panel: Panel, entries: Entries | None) -> Design:
         "protocol": options.protocol or ("rolling" if options.ratio is None else "holdout"),
         "horizon": spec.models.horizon_for(panel.calendar.period),
         "origins": _origins(options.origins),
-        "windows": parts_of(options.windows),
-        "fit_once": parts_of(options.fit_once or ()),
+        "windows": comma_list(options.windows),
+        "fit_once": comma_list(options.fit_once or ()),
     }
     if entries is not None:
         decided = [name for name in options.changed() if name in _DECIDED_BY_ENTRIES]
@@ -200,7 +199,7 @@ def _design(spec: RunSpec, panel: Panel, entries: Entries | None) -> Design:
 def _origins(given: Any) -> int | tuple[dt.date, ...] | None:
     if given is None:
         return None
-    parts = parts_of(given)
+    parts = comma_list(given)
     try:
         if len(parts) == 1 and parts[0].lstrip("-").isdecimal():
             return int(parts[0])

@@ -21,6 +21,7 @@ from epivane.outputs.folder.writing import refuse_if_input
 from epivane.spec.options.alerts import AlertOptions
 from epivane.spec.options.bulletin import BulletinOptions
 from epivane.spec.options.declaration import FilePath, options_of, refuse_unknown
+from epivane.spec.run_file import PAGE
 from epivane.spec.run_spec import RunSpec
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ def run_forecast(spec: RunSpec) -> tuple[Result, "Bulletin | None"]:
     horizon = _horizon(spec, chosen, panel)
     spec = spec.with_options(horizon=horizon)
     out, model_file = spec.running.out, spec.fits.save_model
-    check_out(spec, ["report.html"])
+    check_out(spec, [PAGE])
     if model_file is not None:
         refuse_if_input(Path(model_file), inputs_of(spec))
         check_model_file(Path(model_file))

@@ -2,7 +2,7 @@
 
 import re
 
-from epivane.api.comparing import REPORT, Comparison, saved
+from epivane.api.comparing import Comparison, saved
 from epivane.api.steps.judging import entries_of, scoring_of
 from epivane.api.steps.provenance import read_data
 from epivane.api.steps.saving import check_out
@@ -11,6 +11,7 @@ from epivane.core.messages.message import Message
 from epivane.evaluation.design import Design
 from epivane.evaluation.trials import BASELINE, run_trials
 from epivane.models import registry
+from epivane.spec.run_file import PAGE
 from epivane.spec.run_spec import RunSpec
 
 _SAYS_BASELINE = re.compile(r"baseline|(^|-)flat$", re.IGNORECASE)
@@ -20,7 +21,7 @@ def run_scoring(spec: RunSpec) -> Comparison:
     """The spec's files are what was observed. Entries without a baseline get the flat forecast."""
     options = spec.scoring
     panel, spec = read_data(spec)
-    check_out(spec, [REPORT])
+    check_out(spec, [PAGE])
     entries = entries_of(options, panel)
     if entries is None:
         raise SettingError(

@@ -7,7 +7,7 @@ from epivane.cli.console import err, out, printable, worded
 from epivane.outputs.bulletin import tables
 from epivane.outputs.bulletin.content import Bulletin
 from epivane.outputs.bulletin.document import title
-from epivane.outputs.bulletin.files import PAGE, PLACES
+from epivane.outputs.bulletin.files import PLACES
 from epivane.outputs.bulletin.parts import opening, record
 from epivane.outputs.bulletin.parts.cautions import cautions
 from epivane.outputs.bulletin.parts.headline import headline
@@ -16,6 +16,7 @@ from epivane.outputs.bulletin.parts.quality import notes
 from epivane.outputs.bulletin.scope import Scope
 from epivane.outputs.bulletin.words import periods
 from epivane.reading.panel.account import account
+from epivane.spec.run_file import PAGE
 
 _ROWS = 10
 _WARNINGS = 4

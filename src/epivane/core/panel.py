@@ -17,6 +17,9 @@ from epivane.core.places.tree import Location as Location
 from epivane.core.places.tree import PlaceTree
 from epivane.core.revisions import Revisions
 
+KEYS = ["location", "target"]
+"""The columns that name a series in a table."""
+
 
 @dataclass(frozen=True, slots=True)
 class Target:
@@ -228,6 +231,10 @@ class Panel:
             doubt=None,
             breakdowns=self.each_group(lambda group: group.until(origin, as_of)),
         )
+
+    def latest(self, count: int | None) -> Self:
+        """So many of the last periods; with 0 or None, all."""
+        return self.since(self.n_periods - count) if count else self
 
     def since(self, first: int) -> Self:
         """The periods from an index on."""

@@ -85,7 +85,7 @@ def _idle(trial: Trial) -> Iterator[Message]:
     seen = past.panel.until(
         protocol.origins[-1], known_ahead=protocol.horizon * protocol.known_covariates
     )
-    seen = seen.since(seen.n_periods - (protocol.window or seen.n_periods))
+    seen = seen.latest(protocol.window)
     for remark in trial.entry.model.idle_settings(seen, protocol.horizon):
         is_named = trial.name == remark.parameters.get("model")
         yield (

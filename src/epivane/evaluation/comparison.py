@@ -18,7 +18,7 @@ from epivane.core.work.workers import Jobs, workers
 from epivane.evaluation import predictions
 from epivane.evaluation.cautions import cautions
 from epivane.evaluation.design import Design
-from epivane.evaluation.explanations import Question, can_explain, explanations
+from epivane.evaluation.explanations import Subject, can_explain, explanations
 from epivane.evaluation.scoring import ranking, sensitivity
 from epivane.evaluation.scoring.differences import differences, order
 from epivane.evaluation.scoring.metrics import Scoring, rankable
@@ -229,13 +229,13 @@ class Comparison:
     @cached_property
     def explanations(self) -> dict[str, Tables]:
         """By model: what it fits to the latest data, at the six busiest locations."""
-        questions = {}
+        subjects = {}
         for entry in (trial.entry for trial in self.leaders() if can_explain(trial.entry.model)):
             panel = predictions.latest(entry, self.panel)
-            questions[entry.label] = Question(entry.model, panel, self.design.horizon, self.seed)
+            subjects[entry.label] = Subject(entry.model, panel, self.design.horizon, self.seed)
         with workers(self.jobs):
-            answers = explanations(list(questions.values()), self.checkpoints)
-        return dict(zip(questions, answers, strict=True))
+            answers = explanations(list(subjects.values()), self.checkpoints)
+        return dict(zip(subjects, answers, strict=True))
 
     def _stacked(self, table: Callable[[Scoresheet], pl.DataFrame]) -> pl.DataFrame:
         return pl.concat(map(table, self.sheets.values()), how="vertical_relaxed")

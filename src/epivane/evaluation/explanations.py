@@ -19,7 +19,7 @@ from epivane.evaluation.resuming import resumed
 SHOWN_LOCATIONS = 6
 
 
-class Question(NamedTuple):
+class Subject(NamedTuple):
     """A model to fit to a panel and explain."""
 
     model: Model
@@ -34,11 +34,11 @@ def busiest(panel: Panel, count: int = SHOWN_LOCATIONS) -> list[int]:
     return sorted(np.argsort(-totals, kind="stable")[:count].tolist())
 
 
-def explanations(questions: Sequence[Question], checkpoints: Path | None = None) -> list[Tables]:
+def explanations(subjects: Sequence[Subject], checkpoints: Path | None = None) -> list[Tables]:
     """Each model's own tables. One that fails has a table `failed`, with the reason."""
     store = None if checkpoints is None else Checkpoints(checkpoints)
     label = Message("progress.explanations", "Explaining the models")
-    return resumed(store, _answer, questions, _key, label, kind=lambda each: each.model.label)
+    return resumed(store, _explained, subjects, _key, label, kind=lambda each: each.model.label)
 
 
 def can_explain(model: Model) -> bool:
@@ -46,13 +46,13 @@ def can_explain(model: Model) -> bool:
     return type(model).explain is not Model.explain
 
 
-def _key(question: Question) -> str | None:
-    model, panel, *rest = question
+def _key(subject: Subject) -> str | None:
+    model, panel, *rest = subject
     return work_key(model, panel, "explanation", rest)
 
 
-def _answer(question: Question) -> Tables:
-    model, panel, horizon, seed = question
+def _explained(subject: Subject) -> Tables:
+    model, panel, horizon, seed = subject
     shown = panel.take(busiest(panel))
     try:
         # A pooled model learns from every location, so it must be fitted to them all.

@@ -9,15 +9,13 @@ import polars as pl
 from epivane.core.forecast import Forecast
 from epivane.core.messages.message import as_message
 from epivane.core.panel import Panel
-from epivane.core.quantiles import LEVELS, MEDIAN
+from epivane.core.quantiles import INTERVALS, LEVELS, MEDIAN
 from epivane.core.replay import replay
 from epivane.evaluation.cautions import saw_later_version
 from epivane.evaluation.scoring.cells import Cells
 from epivane.evaluation.scoring.metrics import ALL_LEVELS
 from epivane.evaluation.scoring.scoresheet import Scoresheet
 from epivane.evaluation.trials import Entry, Trial
-
-_BOUNDS = {"lower_95": 0.025, "lower_50": 0.25, "upper_50": 0.75, "upper_95": 0.975}
 
 
 def table(trial: Trial, sheets: Mapping[str, Scoresheet]) -> pl.DataFrame:
@@ -28,11 +26,11 @@ def table(trial: Trial, sheets: Mapping[str, Scoresheet]) -> pl.DataFrame:
     past = trial.backtest
     cells = _made(trial, next(iter(sheets.values())).scoring.levels)
     counted = np.stack([sheet.counted(trial) for sheet in sheets.values()], axis=2)
-    levels = np.searchsorted(LEVELS, list(_BOUNDS.values()))
+    levels = np.searchsorted(LEVELS, list(INTERVALS.values()))
     values = {
         "observed": cells.observed,
         "forecast": cells.point,
-        **dict(zip(_BOUNDS, cells.pick(past.grid[..., levels]).T, strict=True)),
+        **dict(zip(INTERVALS, cells.pick(past.grid[..., levels]).T, strict=True)),
         **cells.scored("wis", "log_wis"),
         "ranked": cells.pick(counted.reshape(past.point.shape)),
         "later_version": saw_later_version(past)[cells.origins],
@@ -109,6 +107,6 @@ def beyond(trial: Trial, panel: Panel, horizon: int, seed: int) -> Forecast:
 
 def latest(entry: Entry, panel: Panel) -> Panel:
     """What the entry's model is fitted to at the end of the data."""
-    recent = panel.since(panel.n_periods - (entry.protocol.window or panel.n_periods))
+    recent = panel.latest(entry.protocol.window)
     on_totals = entry.protocol.fit_totals and not entry.model.needs_incidence
     return recent.as_totals() if on_totals else recent

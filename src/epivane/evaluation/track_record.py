@@ -52,10 +52,6 @@ class TrackRecord:
         """How many origins had no version of revised data to themselves, and saw a later one."""
         return int(saw_later_version(self.model).sum())
 
-    def overall(self) -> dict[str, float]:
-        """The same means, over all targets."""
-        return self.scores.select(record_means()).row(0, named=True)
-
     @cached_property
     def scores(self) -> pl.DataFrame:
         """A row for each past forecast that the model made itself and that has an observation."""

@@ -48,7 +48,7 @@ class Chronos(UsesCovariates):
             yield from unused_covariates(self, panel)
 
     def fitted_range(self, panel: Panel) -> Panel:
-        return panel.since(panel.n_periods - (self.history or panel.n_periods))
+        return panel.latest(self.history)
 
     def learn(self, panel: Panel, horizon: int, seed: int) -> State:
         _pipeline(self.checkpoint)

@@ -11,7 +11,7 @@ from epivane.core.errors import SettingError
 from epivane.core.messages.message import Message
 from epivane.spec.recipe import Recipe
 
-RUN_FILE = "run.toml"
+RUN_FILE, PAGE = "run.toml", "report.html"
 FORMAT = 2
 
 

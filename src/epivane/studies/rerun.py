@@ -14,7 +14,7 @@ from epivane.core.model.contract import Model, Tables
 from epivane.core.panel import Panel
 from epivane.core.work.digests import digest, fingerprint
 from epivane.core.work.workers import Jobs, workers
-from epivane.evaluation.explanations import Question, explanations
+from epivane.evaluation.explanations import Subject, explanations
 from epivane.evaluation.tuning.tuner import Tuning
 from epivane.models.registry import spec
 from epivane.reading.sources.catalogue import SOURCES
@@ -100,7 +100,7 @@ class Rerun:
     def explain(self, models: Mapping[str, Model], panel: Panel) -> dict[str, Tables]:
         """What those of the models that were asked for fit to a panel."""
         asked = {
-            label: Question(model, panel, 1, self.seed)
+            label: Subject(model, panel, 1, self.seed)
             for label, model in models.items()
             if label in self.models
         }

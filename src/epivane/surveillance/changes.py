@@ -7,13 +7,12 @@ import numpy as np
 import polars as pl
 
 from epivane.core.arrays import Ints
-from epivane.core.panel import Panel
+from epivane.core.panel import KEYS, Panel
 from epivane.surveillance.status import ALERT, LOW, NEVER, WATCH, Standing
 from epivane.surveillance.thresholds import QUIET
 
 NEW, CONTINUING, ENDED, UNKNOWN = "new", "continuing", "ended", "unknown"
 RULE_CHANGED = "rule changed"
-KEYS = ["location", "target"]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from epivane.core.forecast import Forecast
-from epivane.core.panel import Panel
+from epivane.core.panel import KEYS, Panel
 from epivane.core.replay import Backtest
 from epivane.surveillance.exceedance import exceedance, outbreak_ahead, path_count
 from epivane.surveillance.places import is_total
@@ -26,7 +26,6 @@ _CELL = {"location": pl.String, "target": pl.String, "origin": pl.Date, "horizon
 _CHANCES = dict.fromkeys(("probability", "outbreak_probability"), pl.Float64)
 _STATES = dict.fromkeys(("above", "outbreak", "was_above", "alert"), pl.Boolean)
 _SCHEMA = pl.Schema([*_CELL.items(), *_CHANCES.items(), *_STATES.items()])
-_SERIES = ("location", "target")
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,7 +53,7 @@ class AlertRecord:
         `probability` is that of an outbreak, and `above` whether one followed. `lead` is the
         horizon of the first period above the threshold, if there was one.
         """
-        return self.periods.group_by(*_SERIES, "origin", maintain_order=True).agg(
+        return self.periods.group_by(*KEYS, "origin", maintain_order=True).agg(
             probability=pl.col("outbreak_probability").first(),
             above=pl.col("outbreak").any(),
             was_above=pl.col("was_above").first(),
@@ -73,8 +72,8 @@ class AlertRecord:
         alert, above, was_above = pl.col("alert"), pl.col("above"), pl.col("was_above")
         onset, is_true = above & ~was_above, pl.col("lead").is_not_null()
         is_false = alert & (pl.col("origin") == pl.min("origin")) & ~is_true.any()
-        windows = self.windows.with_columns(spell=alert.rle_id().over(_SERIES))
-        windows = windows.with_columns(is_false=is_false.over(*_SERIES, "spell"))
+        windows = self.windows.with_columns(spell=alert.rle_id().over(KEYS))
+        windows = windows.with_columns(is_false=is_false.over(*KEYS, "spell"))
         return windows.group_by("target", maintain_order=True).agg(
             onsets=onset.sum(),
             onsets_warned=(onset & alert).sum(),
@@ -162,7 +161,10 @@ def _judged(
     )
     chunks = forecast.path_chunks(path_count(past.point.size, _PATHS))
     parts = [exceedance(paths, then.only(at), period, counted[at]) for at, paths in chunks]
-    by_period, _, chance = (np.concatenate([part[name] for part in parts]) for name in parts[0])
+    by_period, chance = (
+        np.concatenate([part[name] for part in parts])
+        for name in ("probability_by_period", "outbreak_probability")
+    )
     status, _ = classified(then, chance, rule)
     return {
         "series": np.repeat(rows, horizon),

@@ -11,9 +11,9 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from epivane.core.errors import EpivaneError
 from epivane.core.messages.message import Message
 from epivane.models import registry
-from epivane.outputs.bulletin.files import PAGE
 from epivane.reading.inspect import Inspection
 from epivane.reading.panel.account import account
+from epivane.spec.run_file import PAGE
 from epivane.spec.run_spec import RunSpec
 from epivane.web import preview, tasks
 from epivane.web.fields import ATTACHMENTS, COMMON, fields, model_names

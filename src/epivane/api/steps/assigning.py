@@ -39,11 +39,6 @@ def changed_everywhere(chosen: Model, name: str, settings: Values) -> Model:
     )
 
 
-def own_name(chosen: Model) -> str:
-    """Preparing a model's data does not make it another model."""
-    return _unwrapped(chosen)[-1].name
-
-
 def _changed(chosen: Model, settings: Values) -> Model:
     is_moot = not settings or isinstance(chosen, Unavailable)
     return chosen if is_moot else registry.create(chosen, **settings)

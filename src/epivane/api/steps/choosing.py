@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from epivane.api.steps.assigning import assigned, changed_everywhere, own_name
+from epivane.api.steps.assigning import assigned, changed_everywhere
 from epivane.core.errors import ModelError, SettingError, reason, suggestions
 from epivane.core.messages.message import Message
 from epivane.core.model.contract import Model
@@ -55,7 +55,7 @@ def chosen_models(spec: RunSpec, default: str, *, lenient: bool = False) -> dict
     models = assigned(_with_stored(entries, spec), labels, assignments(spec.models.set))
     chosen: dict[str, Model] = {}
     for label, each in zip(labels, models, strict=True):
-        _add(chosen, label or own_name(each), each)
+        _add(chosen, label or each.label, each)
     return chosen
 
 

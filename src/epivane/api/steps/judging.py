@@ -17,7 +17,9 @@ from epivane.spec.options.backtest import ScoringOptions
 
 def entries_of(options: ScoringOptions, panel: Panel) -> Entries | None:
     if options.entries is not None:
-        return Entries.of(read_entries(options.entries), panel, parts_of(options.hub_target or ()))
+        return Entries.of(
+            read_entries(options.entries), panel, comma_list(options.hub_target or ())
+        )
     if options.hub_target is not None:
         raise SettingError(Message("compare.target_alone", "`hub_target` needs `entries`."))
     return None
@@ -57,7 +59,7 @@ def places_in(given: Any, panel: Panel) -> list[str]:
     matcher, rows = PlaceMatcher(panel.tree), panel.tree.rows
     is_one = isinstance(given, str) and matcher.candidates(given, typed=True)
     ids = []
-    for text in [given] if is_one else parts_of(given or ()):
+    for text in [given] if is_one else comma_list(given or ()):
         found = [place.id for place in matcher.candidates(text, typed=True) if place.id in rows]
         if not found:
             raise SettingError(
@@ -72,7 +74,7 @@ def places_in(given: Any, panel: Panel) -> list[str]:
     return list(dict.fromkeys(ids))
 
 
-def parts_of(given: Any) -> tuple[str, ...]:
+def comma_list(given: Any) -> tuple[str, ...]:
     """From a list, or from text with commas."""
     parts = given if isinstance(given, list | tuple) else str(given).split(",")
     return tuple(text for part in parts if (text := str(part).strip()))
@@ -80,7 +82,7 @@ def parts_of(given: Any) -> tuple[str, ...]:
 
 def _weights(given: str | Sequence[float]) -> WsmWeights:
     try:
-        return cast(WsmWeights, tuple(map(float, parts_of(given))))
+        return cast(WsmWeights, tuple(map(float, comma_list(given))))
     except ValueError:
         raise SettingError(
             Message(

@@ -6,6 +6,7 @@ from epivane.cli.console import worded
 from epivane.cli.flags import with_flags
 from epivane.cli.report_tables import say, say_path, show
 from epivane.cli.runs import Config, Files, folder_of, groups_of, run_asking, spec_of
+from epivane.spec.run_file import PAGE
 from epivane.spec.run_spec import RunSpec
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def run_and_summarise(spec: RunSpec) -> None:
         _summarise(error.result)
         raise
     say_undrawn(spec.charts.charts != "none")
-    say_path("Report", folder_of(spec) / "report.html")
+    say_path("Report", folder_of(spec) / PAGE)
 
 
 def say_undrawn(wanted: bool) -> None:

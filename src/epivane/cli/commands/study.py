@@ -13,6 +13,7 @@ from epivane.core.errors import SettingError
 from epivane.core.messages.message import Message
 from epivane.spec.options.declaration import options_of
 from epivane.spec.options.study import StudyOptions
+from epivane.spec.run_file import PAGE
 
 if TYPE_CHECKING:
     from epivane.studies.findings import Findings
@@ -39,7 +40,7 @@ def study(name: Name = None, *, config: Config = None, **options: Any) -> None:
     chosen, out = spec.study, folder_of(spec)
     if chosen.name is None:
         raise SettingError(Message("study.unnamed", "Name a study: {names, or}.", names=NAMES))
-    check_out(spec, ["report.html"])
+    check_out(spec, [PAGE])
     findings = run_study(
         chosen.name,
         None if chosen.data is None else Path(chosen.data),
@@ -54,7 +55,7 @@ def study(name: Name = None, *, config: Config = None, **options: Any) -> None:
         findings.write(draft, spec.charts.charts, spec.charts.size)
     _summarise(findings)
     say_undrawn(spec.charts.charts != "none")
-    say_path("Report", out / "report.html")
+    say_path("Report", out / PAGE)
 
 
 def _summarise(findings: "Findings") -> None:

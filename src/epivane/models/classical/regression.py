@@ -54,7 +54,7 @@ class StatisticalModel(LocalModel):
 
     def fitted_range(self, panel: Panel) -> Panel:
         """The periods that it learns from."""
-        return panel.since(panel.n_periods - (self._kept(panel.calendar.period) or panel.n_periods))
+        return panel.latest(self._kept(panel.calendar.period))
 
     def idle_season(self, panel: Panel, season: bool, harmonics: int) -> Iterator[Message]:
         """For a model whose year is made of Fourier pairs."""

@@ -6,6 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from epivane.core.arrays import Dates, Floats, Ints, at_periods, mean_observed
 from epivane.core.forecast import Forecast
+from epivane.core.panel import KEYS
 from epivane.core.periods import Period
 from epivane.outputs.bulletin import tallies
 from epivane.outputs.bulletin.rounding import (
@@ -22,7 +23,6 @@ from epivane.surveillance.rules import Rule
 from epivane.surveillance.status import ALERT, LOW, SILENT, SINGLE_CASE, WATCH
 from epivane.surveillance.trend import CLASSES
 
-_KEYS = ["location", "target"]
 _AMOUNTS = (
     "observed",
     "estimate",
@@ -62,7 +62,7 @@ def figures(
         assessment.alerts.with_columns(series=assessment.series)
         .with_row_index("rank")
         .sort("series")
-        .join(totals.select(*_KEYS, *_TOTALS).rename(_TOTALS), _KEYS, "left", maintain_order="left")
+        .join(totals.select(*KEYS, *_TOTALS).rename(_TOTALS), KEYS, "left", maintain_order="left")
     )
     numbers = _numbers(forecast, table)
     table = table.with_columns(pl.Series(name, x, nan_to_null=True) for name, x in numbers.items())

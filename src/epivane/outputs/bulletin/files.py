@@ -15,8 +15,9 @@ from epivane.outputs.dhis2.data_values import DATA_VALUES, planned_values
 from epivane.outputs.kit.report import file_names
 from epivane.outputs.kit.table_files import Frame, write_table
 from epivane.reading.panel.cleaning_log import cleaning_log
+from epivane.spec.run_file import PAGE
 
-PAGE, WORKBOOK, WORD, PLACES = "report.html", "bulletin.xlsx", "bulletin.docx", "places"
+WORKBOOK, WORD, PLACES = "bulletin.xlsx", "bulletin.docx", "places"
 
 
 def write_files(bulletin: Bulletin, folder: Path, wording: Wording, places: Sequence[str]) -> None:

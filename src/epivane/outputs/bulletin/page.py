@@ -19,6 +19,7 @@ from epivane.outputs.bulletin.scope import Scope
 from epivane.outputs.bulletin.words import labels, periods
 from epivane.outputs.bulletin.words.amounts import chance
 from epivane.outputs.kit.chart import Chart
+from epivane.outputs.kit.marks import FILLS_WIDTH
 from epivane.outputs.kit.page import page_pieces
 from epivane.outputs.kit.text import said
 from epivane.outputs.locales.languages import translation_notice
@@ -94,7 +95,7 @@ def _disease(scope: Scope, name: str, wording: Wording) -> dict[str, Any]:
     spec["title"] = heading(scope, disease.chief["location"], name)
     return {
         "name": disease.name,
-        "spec": Chart(spec | axes.FILLS_WIDTH | {"height": 280}).themed(wording),
+        "spec": Chart(spec | FILLS_WIDTH | {"height": 280}).themed(wording),
     }
 
 

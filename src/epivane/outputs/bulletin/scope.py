@@ -10,7 +10,7 @@ from urllib.parse import quote
 import polars as pl
 
 from epivane.core.messages.message import Message
-from epivane.core.panel import Panel, Target
+from epivane.core.panel import KEYS, Panel, Target
 from epivane.core.periods import Calendar, Period
 from epivane.core.places.totals import whole_row
 from epivane.evaluation.track_record import record_means
@@ -33,7 +33,6 @@ MOST_ROWS = 7000
 
 # About 7 MB of chart data, which leaves a page that can be e-mailed and opens at once.
 _MOST_NUMBERS = 2_000_000
-_KEYS = ["location", "target"]
 _SET_ASIDE = pl.col("last_report").is_null() | pl.col("reason").eq_missing(LONG_SILENT)
 
 
@@ -108,7 +107,7 @@ class Scope:
         """
         kept = self._inside.filter(~_SET_ASIDE)
         kept = self._inside if kept.is_empty() else kept
-        places, targets = (kept[key].unique().to_list() for key in _KEYS)
+        places, targets = (kept[key].unique().to_list() for key in KEYS)
         tree = self.panel.tree
         parents = [(place != self.place and tree[place].parent) or None for place in places]
         lineages = {parent: self._lineage(parent) for parent in set(parents)}
@@ -121,7 +120,7 @@ class Scope:
         if len(self.targets) > 1:
             link += "&disease=" + pl.col("target").replace_strict(_quoted(targets))
         return (
-            kept.join(totals.with_columns(has_parts=True), _KEYS, "left", maintain_order="left")
+            kept.join(totals.with_columns(has_parts=True), KEYS, "left", maintain_order="left")
             .with_columns(
                 within=pl.col("lineage").list.first(),
                 depth=pl.col("lineage").list.len(),
@@ -226,7 +225,7 @@ class Scope:
 
     def own(self, table: pl.DataFrame) -> pl.DataFrame:
         """The rows of a table that are about its series."""
-        return table.join(self.rows, _KEYS, "semi", maintain_order="left")
+        return table.join(self.rows, KEYS, "semi", maintain_order="left")
 
     def level(self, rows: pl.DataFrame) -> str:
         """The word that fits nearly all of these places."""
@@ -267,7 +266,7 @@ class Scope:
         return names.qualified(disease, place) if self.needs_name(row["target"]) else place
 
     def labels(self, rows: pl.DataFrame, most: int) -> list[Text]:
-        first = rows.select(_KEYS).head(most + 1).to_dicts()
+        first = rows.select(KEYS).head(most + 1).to_dicts()
         return names.first_few(list(map(self.label, first)), most, len(rows))
 
     @cached_property

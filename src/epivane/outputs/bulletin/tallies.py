@@ -9,8 +9,8 @@ import numpy as np
 from epivane.core.arrays import Bools, Floats, Ints, at_periods, mean_observed, previous_observed
 from epivane.core.panel import Panel
 from epivane.core.periods import Calendar, Period
+from epivane.surveillance.thresholds import PER
 
-_PEOPLE = 100_000
 # An earlier span with more gaps than this is not set beside the present one.
 _LEAST_REPORTED = 0.8
 _LEAST_YEARS_FOR_A_SEASON = 3
@@ -75,7 +75,7 @@ def incidence(panel: Panel, counts: Floats, among: Bools | None = None) -> Float
             if parts := tree.outermost_within(place.id):
                 counted[tree.rows[place.id]] = by_place[tree.rows[place.id]] = counted[parts].sum(0)
     people = by_place.ravel()
-    return np.asarray(_PEOPLE * counts / np.where(panel.is_count & (people > 0), people, np.nan))
+    return np.asarray(PER * counts / np.where(panel.is_count & (people > 0), people, np.nan))
 
 
 def _deaths_of(panel: Panel, values: Floats) -> Floats:

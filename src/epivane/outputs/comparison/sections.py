@@ -28,8 +28,7 @@ _TESTS = (
     "Intervals of scores come from resampling blocks of origins. p-values are from the "
     "Diebold–Mariano test, corrected for small samples and, by Holm's method, for the number of "
     "models. The effect size is Hedges' g: the mean gap to the baseline, in standard deviations of "
-    "the "
-    "gap from origin to origin.",
+    "the gap from origin to origin.",
     "The best of several models on one test usually does a little worse afterwards.",
 )
 

@@ -7,13 +7,14 @@ from typing import NamedTuple
 import polars as pl
 
 from epivane.core.panel import Panel
+from epivane.core.quantiles import INTERVALS
 from epivane.outputs.comparison.colours import OBSERVED, model_lines
 from epivane.outputs.kit import fan, marks
 from epivane.outputs.kit.chart import BLUE, INK, MUTED, ORANGE, Chart, Spec
 from epivane.outputs.kit.layouts import merged
 from epivane.outputs.kit.marks import counts, date, layer, where
 
-_FORECAST = ("forecast", "lower_95", "lower_50", "upper_50", "upper_95")
+_FORECAST = ("forecast", *INTERVALS)
 # Forecasts that pass this multiple of the observations would flatten them into a straight axis.
 _HEADROOM = 3
 _MOST_IN_A_NARROW_PANEL = 120
@@ -69,12 +70,7 @@ def fans(
         weight=0.6 if crowded else 0.9,
     )
     layers = [merged(each, {"encoding": {"x": _DATES}}) for each in layers]
-    # Without a number of its own, the legend has as many columns as the layout allows.
-    key = fan.key(fields)
-    for channel in key["encoding"].values():
-        channel["legend"] = {
-            name: part for name, part in channel["legend"].items() if name != "columns"
-        }
+    key = fan.key(fields, fits_width=False)
     frame = pl.concat([observed.select("panel", "date", "observed"), made], how="diagonal_relaxed")
     return marks.panels(frame, title, [*layers, key], 2 if crowded else columns, own_scales="xy")
 

@@ -11,12 +11,12 @@ import polars as pl
 from epivane.core.arrays import at_periods
 from epivane.core.errors import EpivaneError, InputError
 from epivane.core.messages.message import Message
-from epivane.core.panel import Panel
+from epivane.core.panel import KEYS, Panel
 from epivane.outputs.folder.manifest import recorded_tables
 from epivane.outputs.kit.table_files import read_table
 from epivane.spec.options.alerts import AlertOptions
 from epivane.spec.run_file import RUN_FILE, RunFile, read_run_file
-from epivane.surveillance.changes import KEYS, NEW, UNKNOWN, Earlier
+from epivane.surveillance.changes import NEW, UNKNOWN, Earlier
 from epivane.surveillance.rules import Rule
 from epivane.surveillance.status import ALERT, CORRECTED, STATUSES
 
@@ -97,10 +97,13 @@ class Previous:
         return self.forecast.drop_nulls("observed")
 
 
+def _numbered(panel: Panel) -> pl.DataFrame:
+    return pl.DataFrame(panel.key_columns(np.arange(panel.n_series))).with_row_index("series")
+
+
 def _now_reported(alerts: pl.DataFrame, panel: Panel) -> pl.Series:
     """What this data has for each of the earlier run's latest reports."""
-    series = pl.DataFrame(panel.key_columns(np.arange(panel.n_series))).with_row_index("series")
-    rows = alerts.join(series, KEYS, "left", maintain_order="left")["series"]
+    rows = alerts.join(_numbered(panel), KEYS, "left", maintain_order="left")["series"]
     dates = alerts["last_report"]
     periods = panel.calendar.indices(dates.fill_null(panel.last_date).to_numpy())
     periods[(rows.is_null() | dates.is_null()).to_numpy()] = -1
@@ -170,8 +173,7 @@ def _altered(path: Path) -> InputError:
 
 
 def _beside_observed(forecast: pl.DataFrame, panel: Panel, folder: Path) -> pl.DataFrame:
-    series = pl.DataFrame(panel.key_columns(np.arange(panel.n_series))).with_row_index("series")
-    shared = forecast.join(series, KEYS, maintain_order="left")
+    shared = forecast.join(_numbered(panel), KEYS, maintain_order="left")
     if shared.is_empty():
         raise InputError(
             Message(

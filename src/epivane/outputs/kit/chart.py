@@ -21,6 +21,7 @@ Spec = dict[str, Any]
 # Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
 BLUE, VERMILION, GREEN, ORANGE = "#0072b2", "#d55e00", "#009e73", "#e69f00"
 PURPLE, SKY = "#cc79a7", "#56b4e9"
+ALERT_FILL, WATCH_FILL = "#a63603", "#f5a65b"
 INK, MUTED, RULE = "#1b2430", "#5b6675", "#e3e7ec"
 PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, "#6b4c9a", "#8c8c8c")
 

@@ -12,7 +12,7 @@ from epivane.outputs.kit.chart import BLUE, GREEN, INK, PURPLE, VERMILION, Spec
 from epivane.outputs.kit.marks import date, layer, where
 
 _LINE, _DASHES = "M-1,-.14H1V.14H-1Z", "M-1,-.14h.75v.28H-1ZM.25,-.14H1v.28H.25Z"
-_UNKEYED = {"centre": "#c4bfb2", "estimate_lower": "#c7e9df"}
+_ESTIMATES_RANGE = "#c7e9df"
 
 
 class _Key(NamedTuple):
@@ -40,7 +40,7 @@ def layers(
     """Those that the fields can fill, from the back to the front.
 
     Args:
-        fields: The data's: those in `_KEYS` and `_UNKEYED`, and the ranges' upper ends.
+        fields: The data's: those in `_KEYS`, `estimate_lower`, and the ranges' upper ends.
         y: The vertical axis.
         by: The field that tells one forecast from another.
         lone: Whether a forecast has a single date, and so no area to fill.
@@ -52,7 +52,7 @@ def layers(
         encoding = {"x": date(), "y": y | {"field": field}}
         encoding |= {"y2": {"field": upper}} if upper else {}
         encoding |= {"detail": {"field": by}} if by and is_ahead else {}
-        colour = _KEYS[field].colour if field in _KEYS else _UNKEYED[field]
+        colour = _KEYS[field].colour if field in _KEYS else _ESTIMATES_RANGE
         marks = layer(
             mark, encoding, color=colour, strokeJoin="round", aria=False, clip=True, **style
         )
@@ -61,7 +61,6 @@ def layers(
     band = "rule" if lone else "area"
     every = [
         drawn("area", "lower", "threshold"),
-        drawn("line", "centre", strokeWidth=1),
         drawn("area", "estimate_lower", "estimate_upper"),
         drawn(band, "lower_95", "upper_95", strokeWidth=8, opacity=0.9),
         drawn(band, "lower_50", "upper_50", strokeWidth=8),
@@ -74,14 +73,18 @@ def layers(
     return [each for field, each in every if field in fields]
 
 
-def key(fields: Collection[str]) -> Spec:
-    """Lines and areas cannot share a legend, so unseen points carry one for them all."""
+def key(fields: Collection[str], fits_width: bool = True) -> Spec:
+    """Lines and areas cannot share a legend, so unseen points carry one for them all.
+
+    Unless it `fits_width`, it has as many columns as the chart's layout allows.
+    """
     names, colours, shapes = zip(*(_KEYS[field] for field in _KEYS if field in fields), strict=True)
     longest = ", ".join(f"length(domain('color')[{at}])" for at in range(len(names)))
     # Not `width`, which shrinks to make room for the axis only after the legend is measured.
     room = "((containerSize()[0] || width + 70) - 70)"
     fitting = {"expr": f"clamp(floor({room} / (32 + 5.6 * max(0, {longest}))), 1, 8)"}
-    legend = {"title": None, "symbolOpacity": 1, "symbolSize": 220, "columns": fitting}
+    legend: Spec = {"title": None, "symbolOpacity": 1, "symbolSize": 220}
+    legend |= {"columns": fitting} if fits_width else {}
     entry = {"field": "key", "type": "nominal", "legend": legend}
     encoding = {
         "color": entry | {"scale": {"domain": names, "range": colours}},

@@ -9,6 +9,7 @@ from epivane.outputs.kit.chart import MUTED, Chart, Spec, inline
 from epivane.outputs.kit.text import Text
 
 WIDTH = 980
+FILLS_WIDTH = {"width": "container", "autosize": {"type": "fit-x", "contains": "padding"}}
 # Each tick is labelled as finely as it needs to be, whatever the period and the span.
 _DATE_FORMATS = {
     "year": "%Y",
@@ -86,10 +87,8 @@ def guide(channel: str, value: float) -> Spec:
 
 
 def single(frame: pl.DataFrame, title: Text, layers: Sequence[Spec], height: int = 260) -> Chart:
-    spec = {"title": title, "data": inline(frame), "width": "container", "height": height}
-    return Chart(
-        spec | {"autosize": {"type": "fit-x", "contains": "padding"}, "layer": list(layers)}
-    )
+    spec = {"title": title, "data": inline(frame), "height": height, "layer": list(layers)}
+    return Chart(spec | FILLS_WIDTH)
 
 
 def panels(

@@ -16,6 +16,7 @@ from epivane.outputs.kit.chart import Chart, can_draw
 from epivane.outputs.kit.page import render_page
 from epivane.outputs.kit.table import Table
 from epivane.outputs.kit.text import Text
+from epivane.spec.run_file import PAGE
 
 ChartFormat = Literal["svg", "png", "pdf", "both", "none"]
 CHARTS = "charts"
@@ -111,7 +112,7 @@ class Report:
                 )
             )
         page = render_page("kit/templates/report.html", wording, report=self)
-        (folder / "report.html").write_text(page, encoding="utf-8")
+        (folder / PAGE).write_text(page, encoding="utf-8")
         suffixes = {"both": ["svg", "png"], "none": []}.get(charts, [charts]) if can_draw() else []
         figures = [figure for section in self.sections for figure in section.figures()]
         named = list(zip(file_names([figure.name for figure in figures]), figures, strict=True))

@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
-from epivane.outputs.kit.chart import INK, MUTED, RULE
+from epivane.outputs.kit.chart import ALERT_FILL, INK, MUTED, RULE, WATCH_FILL
 
 if TYPE_CHECKING:
     from docx.document import Document
 
-WASH, ALARM = "#f5f7f9", "#a63603"
-MARKS = {"alert": ("#ffffff", ALARM), "watch": (INK, "#f5a65b")}
+WASH = "#f5f7f9"
+MARKS = {"alert": ("#ffffff", ALERT_FILL), "watch": (INK, WATCH_FILL)}
 """The colours of a marked cell's text and ground."""
 
 FONT = "Arial"
@@ -24,7 +24,7 @@ _PARAGRAPHS = {
     "Heading 2": (11, True, INK, 12, 4),
     "Heading 3": (10, True, INK, 10, 4),
     "List Bullet": (10, False, INK, 0, 3),
-    "Caution": (9.5, False, ALARM, 4, 4),
+    "Caution": (9.5, False, ALERT_FILL, 4, 4),
     "Caption": (8, False, MUTED, 3, 10),
     "Figure": (8, False, MUTED, 6, 0),
     "Key Figure": (16, True, INK, 0, 0),

@@ -6,7 +6,7 @@ from epivane.core.panel import Location, Note, Panel
 from epivane.core.places.matching import PlaceMatcher
 from epivane.core.places.names import Names, folded, split_names
 from epivane.core.places.tree import PlaceTree
-from epivane.reading.places.hierarchy import WHOLE
+from epivane.reading.places.hierarchy import WIDER
 from epivane.reading.words.headings import count_kind, is_plain_count
 from epivane.spec.options.data import DataOptions
 
@@ -73,7 +73,7 @@ def _meant(name: str, matcher: PlaceMatcher) -> list[Location]:
 
 
 def _typed(place: Location, tree: PlaceTree) -> str:
-    return place.id if place.id in tree.rows else place.id.removesuffix(WHOLE) + WHOLE
+    return place.id if place.id in tree.rows else place.id.removesuffix(WIDER) + WIDER
 
 
 def _targets(panel: Panel, names: Names) -> list[int]:

@@ -19,16 +19,16 @@ from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import mentions
 from epivane.reading.words.labels import identity
 
-Path = tuple[str, ...]
-WHOLE = " (all)"
+Lineage = tuple[str, ...]
+WIDER = " (all)"
 """Tells a wider place from a namesake among the locations."""
 
 
 def gather_places(tables: Sequence[Records], log: Log) -> tuple[list[Place], list[Ints]]:
     """The places of all tables in order, and for each table the positions of its own."""
     fewest_levels = min(table.levels for table in tables)
-    found: dict[Path, Place] = {}
-    keys: list[dict[int, Path]] = []
+    found: dict[Lineage, Place] = {}
+    keys: list[dict[int, Lineage]] = []
     for table in tables:
         used = np.zeros(len(table.places), dtype=bool)
         for readings in table.readings:
@@ -73,7 +73,7 @@ def locations_of(places: Sequence[Place]) -> tuple[tuple[Location, ...], tuple[L
     taken, namesakes = set(ids.values()), Counter(path[-1] for path in absent)
     for path in absent:
         name = ", ".join(path[::-1]) if namesakes[path[-1]] > 1 else path[-1]
-        ids[path] = name + WHOLE if name in taken else name
+        ids[path] = name + WIDER if name in taken else name
 
     def located(place: Place) -> Location:
         level = "".join(place.levels[len(place.path) - 1 : len(place.path)])
@@ -91,7 +91,7 @@ def locations_of(places: Sequence[Place]) -> tuple[tuple[Location, ...], tuple[L
 
 def summed_to(panel: Panel, places: Sequence[Place], depth: int, log: Log) -> Panel:
     """A wider place is its own row if it has one, and else the sum of its parts."""
-    members: dict[Path, list[int]] = {}
+    members: dict[Lineage, list[int]] = {}
     for row, place in enumerate(places):
         members.setdefault(tuple(map(identity, place.path[:depth])), []).append(row)
     counts = _counting(panel, places, depth)

@@ -7,7 +7,6 @@ from epivane.outputs.bulletin.words import names, periods
 from epivane.outputs.kit.chart import Spec
 from epivane.outputs.kit.text import Text
 
-FILLS_WIDTH = {"width": "container", "autosize": {"type": "fit-x", "contains": "padding"}}
 DISCREET = {
     "subtitleFontSize": 11.5,
     "subtitlePadding": 4,

@@ -3,12 +3,19 @@
 from collections.abc import Mapping
 
 from epivane.core.messages.message import ReaderMessage
-from epivane.outputs.kit.chart import Spec
+from epivane.outputs.kit.chart import ALERT_FILL, WATCH_FILL, Spec
 from epivane.outputs.kit.text import Text
 from epivane.surveillance.status import ALERT, LOW, NO_HISTORY, NO_THRESHOLD, SILENT, WATCH
 
-DARK, WARM, COOL, PALE, GREY = "#a63603", "#f5a65b", "#cfe3f1", "#d9d9d9", "#9aa1ab"
-STATUSES = {ALERT: DARK, WATCH: WARM, LOW: COOL, NO_HISTORY: PALE, NO_THRESHOLD: PALE, SILENT: GREY}
+COOL, PALE, GREY = "#cfe3f1", "#d9d9d9", "#9aa1ab"
+STATUSES = {
+    ALERT: ALERT_FILL,
+    WATCH: WATCH_FILL,
+    LOW: COOL,
+    NO_HISTORY: PALE,
+    NO_THRESHOLD: PALE,
+    SILENT: GREY,
+}
 
 
 def key(field: str, fills: Mapping[ReaderMessage, str], title: Text | None = None) -> Spec:

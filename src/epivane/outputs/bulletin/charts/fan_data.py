@@ -11,16 +11,15 @@ import polars as pl
 from epivane.core.arrays import Bools, Floats, Ints
 from epivane.core.forecast import Forecast
 from epivane.core.periods import Period
-from epivane.core.quantiles import at_levels
+from epivane.core.quantiles import INTERVALS, at_levels
 from epivane.outputs.bulletin.rounding import is_moved, is_whole, rounded
 from epivane.outputs.kit.chart import Rows
 from epivane.surveillance.rules import Rule
 
 HISTORY = {Period.DAY: 84, Period.WEEK: 52, Period.MONTH: 36}
-AHEAD = ("forecast", "lower_95", "lower_50", "upper_50", "upper_95")
+AHEAD = ("forecast", *INTERVALS)
 """The lists that start at the latest report. All others start at the first date."""
 
-_LEVELS = (0.025, 0.25, 0.75, 0.975)
 # How far above all else that is drawn the 95% range, and the 50% range, may set the axis.
 _HEADROOM = 1.5, 2
 # With a lower top, a count's axis would show halves.
@@ -55,7 +54,7 @@ class Fans:
         arrays = {"observed": np.where(observed < 0, np.nan, observed)}
         arrays |= _estimates(forecast, series, observed.shape[1])
         latest = np.fmax(arrays["observed"], arrays.get("estimate", np.nan))[:, -1:]
-        bounds = np.moveaxis(forecast.at(_LEVELS, series), -1, 0)
+        bounds = np.moveaxis(forecast.at([*INTERVALS.values()], series), -1, 0)
         for name, values in zip(AHEAD, [forecast.point[series], *bounds], strict=True):
             arrays[name] = np.hstack([latest, values])
         if rule is not None:

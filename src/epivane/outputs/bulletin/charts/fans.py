@@ -11,7 +11,7 @@ from epivane.outputs.bulletin.scope import Row, Scope
 from epivane.outputs.bulletin.words import names, periods
 from epivane.outputs.kit import fan
 from epivane.outputs.kit.chart import INK, MUTED, Chart, Spec
-from epivane.outputs.kit.marks import date, layer, number, where
+from epivane.outputs.kit.marks import FILLS_WIDTH, date, layer, number, where
 from epivane.outputs.kit.report import Figure
 
 _FINE_TICKS = [0, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000]
@@ -25,7 +25,7 @@ def fan_figure(
     target = scope.diseases[row["target"]].target
     spec = fan_chart(scope.fans, row["series"], axes.unit(target, scope.period), scope.period, log)
     spec["title"] = heading(scope, row["location"], row["target"])
-    return Figure(name, Chart(spec | axes.FILLS_WIDTH | {"height": 150 if small else 250}))
+    return Figure(name, Chart(spec | FILLS_WIDTH | {"height": 150 if small else 250}))
 
 
 def heading(scope: Scope, place: str, target: str) -> Spec:

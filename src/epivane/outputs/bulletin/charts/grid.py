@@ -9,8 +9,8 @@ from epivane.core.periods import Period
 from epivane.outputs.bulletin.charts import axes, colours
 from epivane.outputs.bulletin.scope import Scope
 from epivane.outputs.bulletin.words import labels
-from epivane.outputs.kit.chart import INK, Chart, Rows
-from epivane.outputs.kit.marks import date, layer
+from epivane.outputs.kit.chart import ALERT_FILL, INK, WATCH_FILL, Chart, Rows
+from epivane.outputs.kit.marks import FILLS_WIDTH, date, layer
 from epivane.outputs.kit.report import Figure
 from epivane.outputs.kit.text import Text
 from epivane.surveillance.status import NO_THRESHOLD, SILENT
@@ -21,8 +21,8 @@ _CUTS = (0.5, 1, 2)
 _FILLS = {
     ReaderMessage("grid.low", "under half"): "#e8f1f8",
     ReaderMessage("grid.near", "approaching"): "#b5d4e9",
-    ReaderMessage("grid.above", "above"): colours.WARM,
-    ReaderMessage("grid.double", "over double"): colours.DARK,
+    ReaderMessage("grid.above", "above"): WATCH_FILL,
+    ReaderMessage("grid.double", "over double"): ALERT_FILL,
     labels.STATUSES[NO_THRESHOLD]: colours.PALE,
     labels.STATUSES[SILENT]: colours.GREY,
 }
@@ -69,7 +69,7 @@ def grid_figure(scope: Scope, rows: pl.DataFrame) -> Figure | Text:
     start = {"data": {"values": [{"date": str(scope.calendar.bounds(scope.panel.n_periods)[0])}]}}
     corner = {"x": "width", "y": "height", "dy": 4, "align": "right", "baseline": "top"}
     about = scope.subject(top[0]["target"]) if scope.has_places else None
-    spec = axes.FILLS_WIDTH | {
+    spec = FILLS_WIDTH | {
         "title": axes.title(
             ReaderMessage("grid.title", "Against the threshold, over time"), scope.panel, about
         ),

@@ -14,7 +14,7 @@ from epivane.outputs.bulletin.charts import axes, colours
 from epivane.outputs.bulletin.scope import Row, Scope
 from epivane.outputs.bulletin.words import labels, names
 from epivane.outputs.kit.chart import INK, Chart, Rows, Spec
-from epivane.outputs.kit.marks import layer
+from epivane.outputs.kit.marks import FILLS_WIDTH, layer
 from epivane.outputs.kit.report import Figure
 from epivane.outputs.kit.text import Text
 from epivane.surveillance.status import ALERT, WATCH
@@ -61,7 +61,7 @@ def map_figure(scope: Scope, rows: pl.DataFrame) -> Figure | None:
         if is_one
         else ReaderMessage("map.worst", "Worst of all diseases")
     )
-    spec = axes.FILLS_WIDTH | {
+    spec = FILLS_WIDTH | {
         "title": axes.title(ReaderMessage("map.title", "Status"), scope.panel, about),
         "description": ReaderMessage("map.description", "Map of the statuses"),
         "height": round(

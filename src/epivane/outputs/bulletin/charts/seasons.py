@@ -9,7 +9,7 @@ from epivane.outputs.bulletin.charts import axes
 from epivane.outputs.bulletin.scope import Row, Scope
 from epivane.outputs.bulletin.tallies import Seasons
 from epivane.outputs.kit.chart import BLUE, INK, MUTED, Chart, inline
-from epivane.outputs.kit.marks import category, date, layer, number, where
+from epivane.outputs.kit.marks import FILLS_WIDTH, category, date, layer, number, where
 from epivane.outputs.kit.report import Figure
 
 _EARLIER = 7
@@ -30,7 +30,7 @@ def seasons_figure(scope: Scope, row: Row, seasons: Seasons) -> Figure:
     width = {"condition": {"test": "datum.kind > 0", "value": 2.4}, "value": 1.2}
     lines = point | {"color": key, "detail": {"field": "season"}, "strokeWidth": width}
     title = ReaderMessage("seasons.title", "This season and the ones before")
-    spec = axes.FILLS_WIDTH | {
+    spec = FILLS_WIDTH | {
         "title": axes.title(title, scope.panel, scope.label(row)),
         "height": 220,
         "data": inline(frame),

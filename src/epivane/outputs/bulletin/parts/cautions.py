@@ -3,6 +3,7 @@
 import polars as pl
 
 from epivane.core.messages.message import Message, ReaderMessage
+from epivane.core.panel import KEYS
 from epivane.outputs.bulletin.scope import Scope
 from epivane.outputs.bulletin.words import names
 from epivane.surveillance.status import NO_HISTORY, NO_THRESHOLD, SILENT
@@ -64,9 +65,7 @@ def _lagging(scope: Scope) -> Message | None:
 def _vanished(scope: Scope) -> Message | None:
     if scope.bulletin.previous is None or scope.place:
         return None
-    gone = scope.bulletin.previous.alerted.join(
-        scope.bulletin.figures, ["location", "target"], "anti"
-    )
+    gone = scope.bulletin.previous.alerted.join(scope.bulletin.figures, KEYS, "anti")
     if gone.is_empty():
         return None
     known = gone["location"].is_in(list(scope.panel.tree.rows)).all()

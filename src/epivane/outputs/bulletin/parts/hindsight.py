@@ -7,6 +7,7 @@ import polars as pl
 
 from epivane.core.messages.message import ReaderMessage
 from epivane.core.nowcasting.record import NowcastRecord
+from epivane.core.panel import KEYS
 from epivane.outputs.bulletin import tables
 from epivane.outputs.bulletin.parts.record import IN_95, SHARE, by_disease
 from epivane.outputs.bulletin.rounding import is_whole, rounded
@@ -85,7 +86,7 @@ def previous_table(scope: Scope, most: int | None = _MOST_ROWS) -> Table:
     assert scope.bulletin.previous is not None
     seen = scope.bulletin.previous.observed.drop("series")
     rows = scope.rows.select("location", "target", "series", "link")
-    rows = rows.join(seen, ["location", "target"], maintain_order="left_right")[:most]
+    rows = rows.join(seen, KEYS, maintain_order="left_right")[:most]
     whole = is_whole(scope.panel)[rows["series"].to_numpy()]
     numbers = ("forecast", "lower_95", "upper_95", "observed")
     rows = rows.with_columns(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from epivane.core.messages.message import ReaderMessage
-from epivane.outputs.bulletin.parts.prospects import FACT_LABELS
+from epivane.outputs.bulletin.parts.prospects import GROWTH, PEAK
 from epivane.outputs.bulletin.scope import Scope
 from epivane.outputs.bulletin.words import names
 from epivane.outputs.kit.report import Fact, Facts, Section
@@ -29,10 +29,10 @@ def methods(scope: Scope) -> Section:
         Fact(ReaderMessage("methods.late", "Late reports"), _nowcast(scope)),
         Fact(ReaderMessage("methods.totals", "Totals"), _totals(scope)),
         Fact(
-            FACT_LABELS[2],
+            GROWTH,
             paragraph(growth.describe(scope.period), *dict.fromkeys(sources[:_MOST_LINES])),
         ),
-        Fact(FACT_LABELS[4], _peak(scope)),
+        Fact(PEAK, _peak(scope)),
         Fact(ReaderMessage("section.record", "Track record"), _record(scope)),
         Fact(
             ReaderMessage("methods.run", "Run"),

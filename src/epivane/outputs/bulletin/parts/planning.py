@@ -46,10 +46,10 @@ def _worst(scope: Scope, disease: Disease) -> Iterator[Item]:
         return
     facts = [
         Fact(
-            prospects.FACT_LABELS[3],
+            prospects.FORECAST,
             paragraph(prospects.total(scope, row), prospects.course(scope, row)),
         ),
-        Fact(prospects.FACT_LABELS[4], prospects.peak(scope, row)),
+        Fact(prospects.PEAK, prospects.peak(scope, row)),
         Fact(ReaderMessage("fact.season", "Season"), _season_rank(scope, disease, seasons)),
     ]
     items: list[Item] = [

@@ -14,12 +14,14 @@ from epivane.surveillance.trend import TOO_FEW
 # A forecast that moves by less than this share is not said to rise or to fall.
 _CHANGE = 0.1
 
+GROWTH, PEAK = ReaderMessage("fact.growth", "Growth"), ReaderMessage("fact.peak", "Peak")
+FORECAST = ReaderMessage("fact.forecast", "Forecast")
 FACT_LABELS = (
     ReaderMessage("fact.reports", "Reports"),
     ReaderMessage("fact.year", "This year"),
-    ReaderMessage("fact.growth", "Growth"),
-    ReaderMessage("fact.forecast", "Forecast"),
-    ReaderMessage("fact.peak", "Peak"),
+    GROWTH,
+    FORECAST,
+    PEAK,
 )
 
 

@@ -25,7 +25,7 @@ _STYLES = {"alert": "red", "watch": "yellow"}
 
 
 def show(bulletin: Bulletin, folder: Path) -> None:
-    scope = Scope(bulletin)
+    scope = Scope.of(bulletin)
     _say(account(bulletin.as_read), "dim")
     dateline = periods.title(scope.calendar, scope.panel.last_date)
     _say(f"{worded(title(scope))}. {worded(dateline)}.", "dim")

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from epivane.core.arrays import Bools, Floats, Ints
 from epivane.core.messages.message import Message, ReaderMessage
@@ -35,6 +37,16 @@ class Judged:
         return replace(
             self, channel=channel, evidence=self.evidence[:, :count], single=self.single[:, :count]
         )
+
+    def followed_by(self, later: "Judged", rows: Ints) -> "Judged":
+        """With the next periods, from these rows of another."""
+
+        def joined(own: NDArray[Any], theirs: NDArray[Any]) -> NDArray[Any]:
+            return np.hstack([own, theirs[rows]])
+
+        limits = map(joined, vars(self.channel).values(), vars(later.channel).values())
+        evidence, single = joined(self.evidence, later.evidence), joined(self.single, later.single)
+        return replace(self, channel=Channel(*limits), evidence=evidence, single=single)
 
 
 @dataclass(frozen=True)

@@ -72,26 +72,26 @@ class Standing:
 
 def standing(panel: Panel, rule: Rule, origins: Ints, horizon: int) -> Standing:
     """Most series have just been quiet, so only the others are followed back, for up to a year."""
-    period, rows = panel.calendar.period, np.arange(panel.n_series)
-    year, lately = round(period.per_year), 3 * QUIET[period]
-    found = _standing(panel, rule, rows, origins, horizon, lately if len(origins) == 1 else year)
-    is_open = (found.cleared[:, 0] == NEVER) & (len(origins) == 1)
-    if is_open.any():
-        longer = _standing(panel, rule, rows[is_open], origins, 0, year)
+    period, is_alone = panel.calendar.period, len(origins) == 1
+    year = np.arange(max(origins[0] - round(period.per_year), 0), origins[-1] + 1)
+    past = Cells.of(panel, year[-3 * QUIET[period] - 1 :] if is_alone else year)
+    ahead = (origins[:, None] + np.arange(1, horizon + 1)).ravel()
+    periods, known = np.append(past.periods, ahead), np.append(past.known, origins.repeat(horizon))
+    judged = rule.judge(Cells(panel, past.rows, periods, known))
+    found = _standing(past, judged, origins, horizon)
+    rows, before = np.flatnonzero(found.cleared[:, 0] == NEVER), year[: -len(past.periods)]
+    if len(rows) and len(before):
+        judged = rule.judge(Cells.of(panel, before, rows)).followed_by(judged, rows)
+        longer = _standing(Cells.of(panel, year, rows), judged, origins, horizon)
         for name in ("began", "cleared", "single"):
-            getattr(found, name)[is_open] = getattr(longer, name)
+            getattr(found, name)[rows] = getattr(longer, name)
     return found
 
 
-def _standing(
-    panel: Panel, rule: Rule, rows: Ints, origins: Ints, horizon: int, look_back: int
-) -> Standing:
-    period, first = panel.calendar.period, max(origins[0] - look_back, 0)
-    past = Cells.of(panel, np.arange(first, origins[-1] + 1), rows)
-    ahead = (origins[:, None] + np.arange(1, horizon + 1)).ravel()
-    periods, known = np.append(past.periods, ahead), np.append(past.known, origins.repeat(horizon))
-    both = rule.judge(Cells(panel, rows, periods, known))
-    judged = both.until(len(past.periods))
+def _standing(past: Cells, both: Judged, origins: Ints, horizon: int) -> Standing:
+    """`both` is of the past periods and then of each origin's horizon."""
+    panel, rows, first = past.panel, past.rows, past.periods[0]
+    period, judged = panel.calendar.period, both.until(len(past.periods))
     fell_silent = reports.silent(past)
     values = np.where(fell_silent, np.nan, past.at(past.periods))
     doubted = falls.doubted(panel, rows, past.periods)

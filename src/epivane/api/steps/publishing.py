@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Self
@@ -13,7 +14,7 @@ from epivane.core.errors import SettingError
 from epivane.core.messages.message import Message, Wording
 from epivane.core.panel import Panel
 from epivane.core.places.totals import without_totals
-from epivane.core.work.workers import workers
+from epivane.core.work.workers import meanwhile, workers
 from epivane.models.auto.model import Auto
 from epivane.outputs.bulletin.boundaries import Area, read_areas
 from epivane.outputs.bulletin.content import Bulletin
@@ -27,6 +28,9 @@ from epivane.outputs.locales.languages import wording_for
 from epivane.reading.sources.loading import legible
 from epivane.spec.run_spec import RunSpec
 from epivane.surveillance.rules import Rule
+
+# With fewer, two threads would only wait for the interpreter's lock.
+_CELLS_WORTH_A_THREAD = 200_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,8 +77,8 @@ class Plan:
 
     def write(self, result: FittedForecast, folder: Path) -> Bulletin:
         """Fill an empty folder."""
-        bulletin = self._bulletin(result)
         with workers(result.jobs):
+            bulletin = self._bulletin(result)
             write_files(bulletin, folder, self.wording, self.places)
         if self.submission is not None:
             rows = self.submission.table(result, lambda horizon: _longer(result, horizon))
@@ -83,6 +87,9 @@ class Plan:
 
     def _bulletin(self, result: FittedForecast) -> Bulletin:
         outlook = Outlook(result, self.rule, self.previous)
+        is_large = result.panel.values.size > _CELLS_WORTH_A_THREAD and result.fitted.model.instant
+        with meanwhile(lambda: outlook.track_record) if is_large else nullcontext():
+            assessment = outlook.with_whole
         files = [
             legible(os.fspath(each)) for each in self.spec.files if not isinstance(each, Panel)
         ]
@@ -90,7 +97,7 @@ class Plan:
             result=result,
             model=result.fitted.model,
             rule=self.rule,
-            assessment=outlook.with_whole,
+            assessment=assessment,
             record=result.track_record,
             alert_record=outlook.track_record,
             previous=self.previous,

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 
 Names = str | Sequence[str]
 """One name, several in a list, or several in one text with commas between them."""
@@ -30,6 +31,7 @@ def plain(text: str) -> str:
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold().replace("’", "'")
 
 
+@lru_cache(maxsize=2**18)
 def folded(name: str) -> str:
     """Equal for spellings that differ only in case, spacing, accents or a footnote's mark."""
     return _IDLE_GAP.sub("", _SPACING.sub(" ", plain(name.rstrip(FOOTNOTES)))) or name

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from epivane.core.arrays import Floats, Ints
+from epivane.core.arrays import Floats, Ints, blocks
 from epivane.core.panel import Panel
 from epivane.core.places.tree import Location
 from epivane.core.revisions import Revisions
@@ -22,11 +22,12 @@ def with_summed_rows(panel: Panel, places: Sequence[Location]) -> Panel:
     is_rate = np.tile([target.kind == "rate" for target in panel.targets], len(places))
     weights = _weights(panel)
     amounts, weighed = np.zeros((2, len(parts), panel.n_periods))
-    for total, rows in enumerate(parts):
-        values = panel.values[rows]
-        seen = ~np.isnan(values)
-        amounts[total] = (values * weights[rows]).sum(0, where=seen)
-        weighed[total] = (seen * weights[rows]).sum(0)
+    for total, every in enumerate(parts):
+        for rows in (every[block] for block in blocks(len(every), panel.n_periods)):
+            values, own = panel.values[rows], weights[rows]
+            seen = ~np.isnan(values)
+            amounts[total] += (values * own).sum(0, where=seen)
+            weighed[total] += (seen * own).sum(0)
     blank = np.full((len(places), 1), np.nan)
 
     def longer(rows: Floats) -> Floats:

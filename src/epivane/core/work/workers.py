@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from functools import cache, partial
 from itertools import chain
 from typing import TypeVar
@@ -87,6 +87,19 @@ def run_threads(function: Callable[[T], R], tasks: Sequence[T], label: Message |
             return list(track(threads.map(function, tasks), len(tasks), label))
         finally:
             threads.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def meanwhile(work: Callable[[], object]) -> Iterator[None]:
+    """Do some array work on another thread during the block, or with one job, before it."""
+    if (_jobs.get() or os.cpu_count()) == 1:
+        work()
+        yield
+        return
+    with ThreadPoolExecutor(1) as thread:
+        done = thread.submit(copy_context().run, work)
+        yield
+        done.result()
 
 
 def one_thread() -> AbstractContextManager[object]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import polars as pl
 
@@ -37,6 +38,7 @@ class Bulletin:
         disease: The user's name for it, where the data has none.
         adaptations: Each one's target, whether the model applied it, and what it is.
         sources: Names, never paths: the page is made to be forwarded.
+        views: What has been worked out from it for the page, for the terminal to use again.
     """
 
     result: Forecast
@@ -53,6 +55,7 @@ class Bulletin:
     explanation: Tables = field(default_factory=dict)
     sources: Sequence[str] = ()
     submission: Submission | None = None
+    views: dict[type, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def forecast(self) -> Forecast:

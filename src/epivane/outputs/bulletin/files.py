@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from epivane.core.messages.message import Message, Wording
 from epivane.core.work.progress import track
+from epivane.core.work.workers import meanwhile
 from epivane.outputs.bulletin.content import Bulletin
 from epivane.outputs.bulletin.document import Document
 from epivane.outputs.bulletin.page import write_page
@@ -23,15 +25,15 @@ WORKBOOK, WORD, PLACES = "bulletin.xlsx", "bulletin.docx", "places"
 def write_files(bulletin: Bulletin, folder: Path, wording: Wording, places: Sequence[str]) -> None:
     """Fill an empty folder. `places` are the ids of those that get a bulletin of their own."""
     suffix = "parquet" if bulletin.options.format == "parquet" else "csv"
-    for name, table in _tables(bulletin):
-        write_table(table, folder / f"{name}.{suffix}")
+    tables = {f"{name}.{suffix}": table for name, table in _tables(bulletin)}
     for name, table in bulletin.explanation.items():
-        write_table(table, folder / f"explain-{re.sub('[^A-Za-z0-9]+', '-', name)}.csv")
-    document = Document.of(Scope(bulletin))
-    workbook = bulletin_workbook(document, wording)
-    (folder / WORKBOOK).write_bytes(workbook)
-    write_page(document, folder / PAGE, wording, workbook)
-    _write_word(document, folder / WORD, wording)
+        tables[f"explain-{re.sub('[^A-Za-z0-9]+', '-', name)}.csv"] = table
+    with meanwhile(partial(_write_tables, tables, folder)):
+        document = Document.of(Scope.of(bulletin))
+        workbook = bulletin_workbook(document, wording)
+        (folder / WORKBOOK).write_bytes(workbook)
+        write_page(document, folder / PAGE, wording, workbook)
+        _write_word(document, folder / WORD, wording)
     if values := planned_values(bulletin.options, bulletin.result.panel):
         (folder / DATA_VALUES).write_bytes(values.content(bulletin.result))
     stems = file_names([bulletin.panel.tree.labels[place] for place in places])
@@ -41,6 +43,13 @@ def write_files(bulletin: Bulletin, folder: Path, wording: Wording, places: Sequ
         own = Document.of(Scope(bulletin, place))
         write_page(own, folder / PLACES / f"{stem}.html", wording)
         _write_word(own, folder / PLACES / f"{stem}.docx", wording)
+
+
+def _write_tables(tables: dict[str, Frame], folder: Path) -> None:
+    """Each is let go once it is written."""
+    while tables:
+        name, table = tables.popitem()
+        write_table(table, folder / name)
 
 
 def _write_word(document: Document, path: Path, wording: Wording) -> None:

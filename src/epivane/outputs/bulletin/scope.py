@@ -67,6 +67,12 @@ class Scope:
     bulletin: Bulletin
     place: str | None = None
 
+    @classmethod
+    def of(cls, bulletin: Bulletin) -> "Scope":
+        """All of a run; the same each time."""
+        scope: Scope = bulletin.views.setdefault(cls, cls(bulletin))
+        return scope
+
     @property
     def panel(self) -> Panel:
         return self.bulletin.panel
@@ -194,9 +200,8 @@ class Scope:
         most = max(min(_MOST_NUMBERS // numbers, MOST_ROWS), len(self.diseases))
         chiefs = [disease.chief["series"] for disease in self.diseases.values()]
         is_chief = pl.col("series").is_in(chiefs)
-        return self.rows.sort(
-            ~is_chief, ~(ON_ALERT | ON_WATCH), "is_lowest", maintain_order=True
-        ).head(most)
+        order = pl.arg_sort_by(~is_chief, ~(ON_ALERT | ON_WATCH), "is_lowest", maintain_order=True)
+        return self.rows[self.rows.select(order.head(most)).to_series()]
 
     @cached_property
     def fans(self) -> Fans:

@@ -154,6 +154,7 @@ def _with_bounds(scope: Scope, rows: pl.DataFrame, dates: Dates) -> pl.DataFrame
 def _forecast(scope: Scope, rows: pl.DataFrame, keys: list[Column]) -> Table:
     """Each period ahead beside its own threshold, in the order of the alerts."""
     bulletin, horizon = scope.bulletin, scope.bulletin.forecast.horizon
+    rows = rows.select(*_KEYS, "total").drop_nulls("total")
     series = np.repeat(rows["series"].to_numpy(), horizon)
     cells = series * horizon + np.tile(np.arange(horizon), len(rows))
     ahead, whole = bulletin.forecast.table()[cells], is_whole(scope.panel)[series]
@@ -161,15 +162,7 @@ def _forecast(scope: Scope, rows: pl.DataFrame, keys: list[Column]) -> Table:
     threshold = bulletin.assessment.periods["threshold"].to_numpy()[cells]
     numbers["threshold"] = rounded(threshold, whole, down=True)
     numbers["probability"] = bulletin.chances.ravel()[cells]
-    frame = (
-        rows.drop_nulls("total")
-        .select(_KEYS)
-        .join(
-            pl.DataFrame({"series": series, "date": ahead["date"], **numbers}),
-            "series",
-            maintain_order="left_right",
-        )
-    )
+    frame = rows[np.arange(len(series)) // horizon].with_columns(ahead["date"], **numbers)
     frame = _with_bounds(scope, frame, frame["date"].to_numpy())
     _, point, *others = period_columns(scope)
     half = Column("lower_50", ReaderMessage("sheet.range_50", "50% range"), upper="upper_50")

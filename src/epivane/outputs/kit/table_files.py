@@ -3,7 +3,6 @@
 Python opens them, since Polars takes no path that is not UTF-8.
 """
 
-from io import BytesIO
 from pathlib import Path
 from typing import IO, TypeVar
 
@@ -33,9 +32,11 @@ def write_csv(frame: Frame, destination: Path | IO[str] | IO[bytes]) -> None:
 def write_table(frame: Frame, path: Path) -> None:
     """As Parquet, or as CSV without the digits that are noise, as the name ends."""
     if path.suffix == ".parquet":
-        # Of a full disk, Polars would say only that the file is out of specification.
-        frame.lazy().sink_parquet(content := BytesIO())
-        path.write_bytes(content.getbuffer())
+        try:
+            with path.open("wb") as file:
+                frame.lazy().sink_parquet(file)
+        except pl.exceptions.ComputeError as error:  # Its name for a full disk, too.
+            raise OSError(str(error).rpartition("IO error: ")[2]) from error
     else:
         write_csv(rounded(frame.lazy()), path)
 

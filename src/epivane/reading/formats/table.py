@@ -176,8 +176,8 @@ def combined(*codes: Ints) -> Ints:
         span *= size
         # In place, and in 32 bits while they suffice: fresh memory is what large files cost.
         joint = joint.astype(np.int32 if span < 2**31 else np.int64, copy=False)
-        joint *= size
-        joint += column - low if low else column
+        for block in blocks(len(joint)):
+            joint[block] = joint[block] * size + (column[block] - low)
     return joint
 
 
@@ -217,7 +217,8 @@ def _dense_span(codes: Ints) -> int:
 def count_distinct(codes: Ints) -> int:
     if size := _dense_span(codes):
         used = np.zeros(size, dtype=bool)
-        used[codes] = True
+        for block in blocks(len(codes)):
+            used[codes[block]] = True
         return int(np.count_nonzero(used))
     ordered = np.sort(codes)
     return 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))

@@ -188,6 +188,8 @@ def _one_period(
     table: Table, lengths: Ints, dated: Bools, options: DataOptions, log: Log
 ) -> tuple[Period | None, Bools]:
     """Rows of different lengths cover the same cases, so only one length is read."""
+    if len(lengths) > 1 and lengths.min() == lengths.max():
+        return _one_period(table, lengths[:1], np.array([True]), options, log)[0], dated
     by_period = {
         Period.DAY: lengths == 1,
         Period.WEEK: (lengths > 1) & (lengths <= 9),

@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass, replace
 from itertools import compress
-from typing import Self, cast
+from typing import Any, Self, cast
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from epivane.core.arrays import Bools, Ints
 from epivane.core.periods import Period, WeekSystem
@@ -162,12 +163,17 @@ def _times(dating: Dating, spans: list[Span | None]) -> Times:
     codes, lengths = dating.codes, lengths.astype(np.int16)
     return Times(
         days[codes],
-        lengths[codes],
-        surplus[codes],
-        split[codes],
+        _by_row(lengths, codes),
+        _by_row(surplus, codes),
+        _by_row(split, codes),
         dating.weeks,
         dating.assumed_weeks,
     )
+
+
+def _by_row(values: NDArray[Any], codes: Ints) -> NDArray[Any]:
+    """What is the same in every row takes no memory."""
+    return np.broadcast_to(values[0], len(codes)) if (values == values[0]).all() else values[codes]
 
 
 def _day_and_length(span: Span | None) -> tuple[int, int]:

@@ -89,17 +89,18 @@ def fit(values: Floats, design: Floats, recency: Floats, prior: Prior, period: P
     log_mean = _log_mean(design, coefficients)
     mean, pivot = np.exp(log_mean), (log_mean * seen).sum(0) / seen.sum(0, np.float32)
     power, drift = np.zeros_like(pivot), np.full_like(pivot, MOST_DRIFT)
+    has_gaps = not seen.all()
     belief, mimicry = prior.variance, np.ones_like(prior.variance)
     for _ in range(_ROUNDS):
         noise = mean * np.maximum(dispersion * np.exp(power * (log_mean - pivot)), 1)
         variance = noise + drift * mean * mean
         spread = np.sqrt(variance)
-        filled = np.where(seen, counts, mean)
+        filled = np.where(seen, counts, mean) if has_gaps else counts
         outbreak = filled > rough_upper_limit(_SPIKE, mean, variance, spread)
         outbreak |= _in_runs(filled, mean, noise, drift, _RUN_LENGTH[period])
         scores, size = (filled - mean) / spread, mean / spread
         # An outbreak keeps a little weight, so that a new level is in time accepted.
-        trust = np.where(outbreak, _FLOOR / np.maximum(scores * scores, _FLOOR), np.float32(1))
+        trust = _FLOOR / np.maximum(scores * scores * outbreak, _FLOOR)
         information = trust * weights * size * size
         target = log_mean + scores / size
         weakened = belief / mimicry
@@ -168,10 +169,11 @@ def _solve(
     design: Floats, weights: Floats, target: Floats, mean: Floats, variance: Floats
 ) -> tuple[Floats, Floats]:
     """Weighted least squares under a prior: coefficients by (series, term), and their precision."""
-    terms = np.arange(design.shape[1])
-    precision = (weights.T @ _products(design)).reshape(-1, len(terms), len(terms)).astype(float)
+    terms = design.shape[1]
+    precision = (weights.T @ _products(design)).reshape(-1, terms, terms).astype(float)
     # Single precision leaves a sum of products only nearly positive definite.
-    precision[:, terms, terms] += 1 / variance + 1e-5 * precision[:, terms, terms]
+    diagonal = np.einsum("sii->si", precision)
+    diagonal += 1 / variance + 1e-5 * diagonal
     evidence = (weights * target).T @ design + mean / variance
     return np.linalg.solve(precision, evidence[..., None])[..., 0], precision
 

@@ -1,21 +1,24 @@
 """Time `epivane.read` beside a plain read and pivot in Polars and in pandas.
 
-    python -m benchmarks.reading [--rows 100000 1000000 10000000] [--case-list dengue_taiwan.csv]
-
 Each reading runs in a fresh process, after its imports, and the best of the repeats is shown.
 The peers are told the columns and their types, and check nothing.
 """
 
-import argparse
 import datetime as dt
 import multiprocessing
 import os
 import sys
 import tempfile
 import time
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import cyclopts
+
+from benchmarks.figures import report
+
 WEEKS = 1000
+SIZES = (10**5, 10**6, 10**7)
 
 
 def write_long_table(path: Path, rows: int) -> None:
@@ -102,12 +105,14 @@ def with_pandas():
     return read
 
 
-def measure(prepare, path: Path, layout: str) -> tuple[float, float, float]:
-    """Seconds on the clock, seconds of CPU, and the process's peak memory in GB."""
-    read = prepare()
-    wall, cpu = time.perf_counter(), time.process_time()
+READERS = {"epivane": with_epivane, "Polars": with_polars, "pandas": with_pandas}
+
+
+def measure(prepare, path: Path, layout: str) -> tuple[float, float]:
+    """Seconds on the clock, and the process's peak memory in GB."""
+    read, started = prepare(), time.perf_counter()
     read(path, layout)
-    return time.perf_counter() - wall, time.process_time() - cpu, peak_memory()
+    return time.perf_counter() - started, peak_memory()
 
 
 def peak_memory() -> float:
@@ -124,35 +129,40 @@ def in_fresh_process(function, *arguments):
         return pool.apply(function, arguments)
 
 
-def report(label: str, path: Path, layout: str, repeats: int) -> None:
-    cells = []
-    for prepare in (with_epivane, with_polars, with_pandas):
+def timed(label: str, path: Path, layout: str, repeats: int) -> dict:
+    row = {"File": label}
+    for name, prepare in READERS.items():
         runs = [in_fresh_process(measure, prepare, path, layout) for _ in range(repeats)]
-        cells.append("{:.2f} s, {:.2f} CPU s, {:.2f} GB".format(*min(runs)))
-    print(f"| {label} | {' | '.join(cells)} |", flush=True)
+        row[name], row[f"{name}, memory"] = min(runs)
+    return row
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--rows", type=int, nargs="*", default=[10**5, 10**6, 10**7])
-    parser.add_argument("--case-list", type=Path, help="Taiwan CDC's dengue_taiwan.csv")
-    parser.add_argument("--repeats", type=int, default=3)
-    options = parser.parse_args()
-    print("| File | epivane | Polars | pandas |\n|---|---|---|---|")
+def files(folder: Path, sizes: Sequence[int]) -> Iterator[tuple[str, Path, str]]:
+    """Each one's label, path and layout. They are written elsewhere, to keep this process small."""
     shared = Path(os.environ.get("EPIVANE_SHARED", Path(__file__).parents[2] / "shared"))
     if (jhu := shared / "studies/jhu_csse/time_series_covid19_confirmed_global.csv").exists():
-        report("JHU, 289 × 1,143", jhu, "wide", options.repeats)
-    if options.case_list:
-        report("Taiwan's case list", options.case_list, "list", options.repeats)
+        yield "Johns Hopkins, 289 rows × 1,143 days", jhu, "wide"
+    in_fresh_process(write_pivot, path := folder / "data.csv", 1000)
+    yield "A pivot, 84 months × 1,000 clinics", path, "pivot"
+    in_fresh_process(write_case_list, path, 10**5)
+    yield "A list of 100,000 cases", path, "list"
+    for rows in sizes:
+        in_fresh_process(write_long_table, path, rows)
+        yield f"Long, {rows:,} rows", path, "long"
+
+
+def main(*, rows: tuple[int, ...] = SIZES, repeats: int = 2) -> None:
+    """Time each reader on each file.
+
+    Args:
+        rows: The sizes of the long tables.
+        repeats: The runs of each, of which the best is shown.
+    """
     with tempfile.TemporaryDirectory() as folder:
-        in_fresh_process(write_pivot, path := Path(folder) / "pivot.csv", 1000)
-        report("A pivot, 84 × 1,000", path, "pivot", options.repeats)
-        in_fresh_process(write_case_list, path := Path(folder) / "list.csv", 10**5)
-        report("A list of 100,000 cases", path, "list", options.repeats)
-        for rows in options.rows:
-            in_fresh_process(write_long_table, path := Path(folder) / "long.csv", rows)
-            report(f"Long, {rows:,} rows", path, "long", options.repeats)
+        table = [timed(*file, repeats) for file in files(Path(folder), rows)]
+    formats = {name: "{:.2f} GB" if "memory" in name else "{:.2f} s" for name in table[0]}
+    report("reading", table, formats, command="python -m benchmarks.reading", save=rows == SIZES)
 
 
 if __name__ == "__main__":
-    main()
+    cyclopts.run(main)

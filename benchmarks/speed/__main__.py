@@ -12,6 +12,7 @@ from benchmarks.speed.bench import Bench
 _FIRST_RELEASE = "18aba9d"
 _TARGETS = {
     "commands": commands.beside_the_release,
+    "large": commands.many_series,
     "national": commands.national,
     "app": app.line_list_to_bulletin,
     "peers": rivals.default_forecast,

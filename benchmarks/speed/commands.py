@@ -18,6 +18,9 @@ def beside_the_release(bench: Bench) -> Iterator[Row]:
     yield bench.beside_earlier("`epivane demo`", command("demo"), runs=7)
     yield bench.beside_earlier("Two countries from Johns Hopkins' file", two, runs=3)
     yield bench.beside_earlier("3,340 US counties, daily", command("forecast", _COUNTIES), runs=3)
+
+
+def many_series(bench: Bench) -> Iterator[Row]:
     for count, runs in ((10_000, 3), (100_000, 1)):
         as_frame(weekly_counts(count)).write_parquet(bench.folder / "many.parquet")
         words = command("forecast", "many.parquet", "--format", "parquet")

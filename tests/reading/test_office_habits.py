@@ -194,3 +194,14 @@ def test_a_total_that_the_latest_file_lacks_is_summed(write):
     panel = epivane.read([write(first, "a.csv"), write(latest, "b.csv")])
     assert series(panel)["TOTAL"] == sums
     assert str(account(panel)).startswith("2 places (Bo and Kono)")
+
+
+def test_months_by_roman_numerals_or_a_letter(read):
+    numerals = ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII"]
+    assert series(read(wide(numerals))) == {"Bo": BO, "Kono": KONO}
+    lettered = wide(f"T{month}" for month in range(1, 13))
+    assert series(read(lettered, answers="headings=month")) == {"Bo": BO, "Kono": KONO}
+    regions = f"week,{','.join(numerals)}\n" + "".join(
+        f"2024-W0{week},{','.join(str(week * n) for n in KONO)}\n" for week in (1, 3, 2)
+    )
+    assert len(read(regions, answers="layout=places", cumulative=False).locations) == 12

@@ -31,6 +31,11 @@ VALUE = "(value)"
 """The column that the cells of a wide table go to."""
 
 _CASES_AND_DEATHS = {"C": "cases", "D": "deaths"}
+# T is for tháng or tuần, which are the month and the week in Vietnamese.
+_SERIES = {
+    "month": ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII"],
+    "number": [f"T{number}" for number in range(1, 54)],
+}
 _KEYS = {"places": "(location)", "groups": "(group)", "diseases": "(disease)"}
 
 
@@ -121,6 +126,9 @@ def _season_headings(
 
 def _period_headings(table: Table) -> tuple[str, dict[str, Heading]]:
     """The kind of period that heads the most columns, and each such column's heading."""
+    for unit, names in _SERIES.items():
+        if {names[0], names[5]} <= set(table.columns):  # Quarters and a month's weeks stop sooner.
+            return unit, {c: Heading(str(names.index(c) + 1)) for c in table.columns if c in names}
     lone: tuple[str, dict[str, Heading]] = "date", {}
     for split in (_as_period, _with_period_inside):
         headings = {column: split(column) for column in table.columns}

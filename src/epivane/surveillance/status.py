@@ -31,6 +31,8 @@ SILENT_AFTER = {Period.DAY: 7, Period.WEEK: 2, Period.MONTH: 2}
 # A calm report is within this share of the way from the usual to the threshold.
 _CALM = 1 / 3
 _RISE = 1.1
+# So few take less time to follow back all together, and then meet the same fits at each origin.
+_FEW_SERIES = 40
 NEVER = np.iinfo(np.int32).min
 
 
@@ -72,9 +74,9 @@ class Standing:
 
 def standing(panel: Panel, rule: Rule, origins: Ints, horizon: int) -> Standing:
     """Most series have just been quiet, so only the others are followed back, for up to a year."""
-    period, is_alone = panel.calendar.period, len(origins) == 1
+    period, is_staged = panel.calendar.period, len(origins) == 1 and panel.n_series > _FEW_SERIES
     year = np.arange(max(origins[0] - round(period.per_year), 0), origins[-1] + 1)
-    past = Cells.of(panel, year[-3 * QUIET[period] - 1 :] if is_alone else year)
+    past = Cells.of(panel, year[-3 * QUIET[period] - 1 :] if is_staged else year)
     ahead = (origins[:, None] + np.arange(1, horizon + 1)).ravel()
     periods, known = np.append(past.periods, ahead), np.append(past.known, origins.repeat(horizon))
     judged = rule.judge(Cells(panel, past.rows, periods, known))

@@ -24,11 +24,7 @@ WORKBOOK, WORD, PLACES = "bulletin.xlsx", "bulletin.docx", "places"
 
 def write_files(bulletin: Bulletin, folder: Path, wording: Wording, places: Sequence[str]) -> None:
     """Fill an empty folder. `places` are the ids of those that get a bulletin of their own."""
-    suffix = "parquet" if bulletin.options.format == "parquet" else "csv"
-    tables = {f"{name}.{suffix}": table for name, table in _tables(bulletin)}
-    for name, table in bulletin.explanation.items():
-        tables[f"explain-{re.sub('[^A-Za-z0-9]+', '-', name)}.csv"] = table
-    with meanwhile(partial(_write_tables, tables, folder)):
+    with meanwhile(partial(_write_tables, bulletin, folder)):
         document = Document.of(Scope.of(bulletin))
         workbook = bulletin_workbook(document, wording)
         (folder / WORKBOOK).write_bytes(workbook)
@@ -45,11 +41,12 @@ def write_files(bulletin: Bulletin, folder: Path, wording: Wording, places: Sequ
         _write_word(own, folder / PLACES / f"{stem}.docx", wording)
 
 
-def _write_tables(tables: dict[str, Frame], folder: Path) -> None:
-    """Each is let go once it is written."""
-    while tables:
-        name, table = tables.popitem()
-        write_table(table, folder / name)
+def _write_tables(bulletin: Bulletin, folder: Path) -> None:
+    suffix = "parquet" if bulletin.options.format == "parquet" else "csv"
+    for name, table in _tables(bulletin):
+        write_table(table, folder / f"{name}.{suffix}")
+    for name, table in bulletin.explanation.items():
+        write_table(table, folder / f"explain-{re.sub('[^A-Za-z0-9]+', '-', name)}.csv")
 
 
 def _write_word(document: Document, path: Path, wording: Wording) -> None:
@@ -63,12 +60,12 @@ def _write_word(document: Document, path: Path, wording: Wording) -> None:
 def _tables(bulletin: Bulletin) -> Iterator[tuple[str, Frame]]:
     result = bulletin.result
     assessment = bulletin.assessment.of_first(result.panel.n_series)
+    yield "cleaning", cleaning_log(bulletin.as_read)
     yield "forecast", result.table()
     yield "quantiles", result.lazy_quantiles()
     yield "totals", bulletin.totals
     yield "alerts", assessment.alerts
     yield "exceedance", assessment.periods
-    yield "cleaning", cleaning_log(bulletin.as_read)
     if result.nowcast is not None:
         yield "nowcast", result.nowcast.table()
     if result.failures:

@@ -1,9 +1,11 @@
 """`report.html`: the document, and what its script needs to show any one place."""
 
 from base64 import b64encode
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import polars as pl
 
@@ -24,6 +26,8 @@ from epivane.outputs.kit.page import page_pieces
 from epivane.outputs.kit.text import said
 from epivane.outputs.locales.languages import translation_notice
 
+Groups = dict[int, list[list[list[str]]]]
+
 _WORDS = {
     "places": ReaderMessage("page.places", "A closer look"),
     "place": ReaderMessage("page.place", "Place"),
@@ -36,6 +40,7 @@ _WORDS = {
     "workbook": ReaderMessage("page.workbook", "Tables for Excel"),
 }
 _MOST_BREAKDOWN_ROWS = 20_000
+_PLACES_AT_ONCE = 500
 # In bytes. A larger one would make the page too heavy to e-mail, and so only lies beside it.
 _LARGEST_WORKBOOK = 1_000_000
 
@@ -60,24 +65,16 @@ def write_page(document: Document, path: Path, wording: Wording, workbook: bytes
 def _places(scope: Scope, wording: Wording) -> dict[str, Any]:
     """Any text in it is already worded, or is a message. No number is rounded again."""
     fans, forecast = scope.fans, scope.bulletin.forecast
-    rows = scope.charted.sort(~pl.col("location").eq_missing(scope.top), "rank").to_dicts()
-    series = [row["series"] for row in rows]
-    records = fans.records(list(map(fans.row, series)))
-    chances = compact(np.rint(100 * scope.bulletin.chances[series]))
-    groups = _groups(scope, series, wording)
-    for row, record, percents in zip(rows, records, chances, strict=True):
-        record |= {
-            name: row[name] for name in ("link", "location", "target", "within", "status", "badge")
-        }
-        record["name"] = scope.place_name(row["location"])
-        record["latest"] = row["observed"]
-        record["facts"] = [said(fact.value, wording) for fact in prospects.facts(scope, row)]
-        record["probability"] = percents
-        record["groups"] = groups.get(row["series"], [])
+    rows = scope.charted.sort(~pl.col("location").eq_missing(scope.top), "rank")
+    groups = _groups(scope, rows["series"].to_list(), wording)
     return {
-        "records": records,
+        "records": [
+            record
+            for some in rows.iter_slices(_PLACES_AT_ONCE)
+            for record in _records(scope, some, groups, wording)
+        ],
         "diseases": {name: _disease(scope, name, wording) for name in scope.diseases},
-        "first": next((row for row in rows if row["is_lowest"]), rows[0])["link"],
+        "first": rows["link"][rows["is_lowest"].arg_max() or 0],
         "dates": fans.dates,
         "ahead": AHEAD,
         "periods": [periods.short(scope.calendar, date) for date in forecast.dates.tolist()],
@@ -86,6 +83,25 @@ def _places(scope: Scope, wording: Wording) -> dict[str, Any]:
         "statuses": labels.STATUSES,
         "facts": prospects.FACT_LABELS,
     }
+
+
+def _records(
+    scope: Scope, rows: pl.DataFrame, groups: Groups, wording: Wording
+) -> Iterator[msgspec.Raw]:
+    """Each is made JSON at once, in which it takes a tenth of the memory."""
+    series = rows["series"].to_list()
+    records = scope.fans.records(list(map(scope.fans.row, series)))
+    chances = compact(np.rint(100 * scope.bulletin.chances[series]))
+    for row, record, percents in zip(rows.to_dicts(), records, chances, strict=True):
+        record |= {
+            name: row[name] for name in ("link", "location", "target", "within", "status", "badge")
+        }
+        record["name"] = said(scope.place_name(row["location"]), wording)
+        record["latest"] = row["observed"]
+        record["facts"] = [said(fact.value, wording) for fact in prospects.facts(scope, row)]
+        record["probability"] = percents
+        record["groups"] = groups.get(row["series"], [])
+        yield msgspec.Raw(msgspec.json.encode(record))
 
 
 def _disease(scope: Scope, name: str, wording: Wording) -> dict[str, Any]:
@@ -99,10 +115,10 @@ def _disease(scope: Scope, name: str, wording: Wording) -> dict[str, Any]:
     }
 
 
-def _groups(scope: Scope, series: list[int], wording: Wording) -> dict[int, list[list[list[str]]]]:
+def _groups(scope: Scope, series: list[int], wording: Wording) -> Groups:
     """By series, its tables by age and sex as rows of text, each under its headings."""
     count = sum(map(len, scope.panel.breakdowns.values()))
-    found: dict[int, list[list[list[str]]]] = {}
+    found: Groups = {}
     for table in breakdowns(scope, series[: _MOST_BREAKDOWN_ROWS // max(count, 1)]):
         headings, own = table.headings(wording), dict[int, list[list[str]]]()
         for each, texts in zip(table.frame["series"], table.texts(wording), strict=True):

@@ -1,7 +1,7 @@
 """The default threshold: an upper quantile of the counts that are usual at this time of year."""
 
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -110,6 +110,8 @@ class Auto(Method):
         ages = np.arange(len(periods))[::-1] / period.per_year
         design, recency = terms.design(periods), 0.5 ** (ages / _HALF_LIFE)
         counted, targets = panel.is_count, len(panel.targets)
+        # Only revised data is judged anew from each origin.
+        is_met_again = panel.revisions is not None
 
         def fitted(
             values: Floats, rows: Ints, lent: Floats | None
@@ -118,7 +120,8 @@ class Auto(Method):
             years = (~np.isnan(values)).sum(1) / period.per_year
             scaled = np.ascontiguousarray((values / unit[:, None]).T, np.float32)
             inputs = scaled, design, recency, terms.prior(years, lent), period
-            return unit, _remembered.of(inputs, lambda: baseline.fit(*inputs))
+            fit = partial(baseline.fit, *inputs)
+            return unit, _remembered.of(inputs, fit) if is_met_again else fit()
 
         @cache
         def lent(target: int) -> Floats | None:
@@ -144,7 +147,8 @@ class Auto(Method):
             return parts
 
         label = Message("progress.assessing", "Assessing risk")
-        done = run_threads(estimated, list(blocks(len(cells.rows), len(periods))), label)
+        # In single precision, a block can have twice the cells.
+        done = run_threads(estimated, list(blocks(len(cells.rows), len(periods) // 2)), label)
         return [part for parts in done for part in parts]
 
     def _history(self, panel: Panel, end: int) -> Ints:

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
+from subprocess import DEVNULL, PIPE
 
 from benchmarks.speed.bench import Bench, Row, command
 from benchmarks.speed.series import line_list
@@ -29,7 +30,7 @@ def _timed(path: Path, projects: Path) -> tuple[float, float]:
     from playwright.sync_api import sync_playwright
 
     words = command("app", "--no-browser", "--projects", projects)
-    server = subprocess.Popen([sys.executable, *words], stdout=subprocess.PIPE, text=True)
+    server = subprocess.Popen([sys.executable, *words], stdout=PIPE, stderr=DEVNULL, text=True)
     try:
         with sync_playwright() as playwright:
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()

@@ -78,7 +78,7 @@ def run_by_kind(
 
 def run_threads(function: Callable[[T], R], tasks: Sequence[T], label: Message | str) -> list[R]:
     """For brief array work, which frees the interpreter: a thread for each local job."""
-    jobs = _jobs.get() or os.cpu_count()
+    jobs = _asked_for()
     with one_thread():
         if len(tasks) < 2 or not isinstance(jobs, int) or jobs == 1:
             return list(track(map(function, tasks), len(tasks), label))
@@ -92,7 +92,7 @@ def run_threads(function: Callable[[T], R], tasks: Sequence[T], label: Message |
 @contextmanager
 def meanwhile(work: Callable[[], object]) -> Iterator[None]:
     """Do some array work on another thread during the block, or with one job, before it."""
-    if (_jobs.get() or os.cpu_count()) == 1:
+    if _asked_for() == 1:
         work()
         yield
         return
@@ -115,8 +115,12 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
+def _asked_for() -> int | str | Executor:
+    return _jobs.get() or os.cpu_count() or 1
+
+
 def _stays_here(tasks: Sequence[object]) -> bool:
-    return len(tasks) < 2 or (_jobs.get() or os.cpu_count()) == 1
+    return len(tasks) < 2 or _asked_for() == 1
 
 
 def _as_done(

@@ -147,8 +147,7 @@ class Auto(Method):
             return parts
 
         label = Message("progress.assessing", "Assessing risk")
-        # In single precision, a block can have twice the cells.
-        done = run_threads(estimated, list(blocks(len(cells.rows), len(periods) // 2)), label)
+        done = run_threads(estimated, list(blocks(len(cells.rows), len(periods))), label)
         return [part for parts in done for part in parts]
 
     def _history(self, panel: Panel, end: int) -> Ints:

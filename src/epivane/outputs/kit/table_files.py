@@ -18,8 +18,8 @@ def write_csv(frame: Frame, destination: Path | IO[str] | IO[bytes]) -> None:
     """Write a table. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     lazy = frame.lazy()
     texts = lazy.select(pl.col(pl.String).unique().implode()).collect()
-    risky = [each.name for each in texts if each[0].str.contains(_FORMULA).any()]
-    safe = lazy.with_columns(pl.col(name).str.replace(_FORMULA, "'${1}") for name in risky)
+    is_risky = any(each[0].str.contains(_FORMULA).any() for each in texts)
+    safe = lazy.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'${1}")) if is_risky else lazy
     if isinstance(destination, Path):
         # Excel reads a file as UTF-8 only if it is marked; plain ASCII is better off unmarked.
         accented = any(each[0].str.contains(r"[^\x00-\x7f]").any() for each in texts)

@@ -37,17 +37,21 @@ def read_parquet(name: str, data: bytes) -> Table:
     try:
         rows = pl.scan_parquet(data)
         limits.check_rows(count := rows.select(pl.len()).collect().item(), name)
-        return typed_table(name, (_compact(rows) if count > _MANY_ROWS else rows).collect())
+        return typed_table(name, _compact(rows) if count > _MANY_ROWS else rows.collect())
     except (pl.exceptions.PolarsError, OSError):
         raise faults.damaged(name, "Parquet") from None
 
 
-def _compact(rows: pl.LazyFrame) -> pl.LazyFrame:
+def _compact(rows: pl.LazyFrame) -> pl.DataFrame:
     """Names that repeat take a quarter of the memory as categories."""
     texts = rows.select(pl.col(pl.String)).head(_ROWS_JUDGED).collect()
-    names = [each.name for each in texts if 10 * each.n_unique() < len(each)]
+    repeated = [each.name for each in texts if 10 * each.n_unique() < len(each)]
     # Categories of their own are freed with the frame.
-    return rows.cast({name: pl.Categorical(pl.Categories.random()) for name in names})
+    rows = rows.cast({name: pl.Categorical(pl.Categories.random()) for name in repeated})
+    # NumPy would copy a column that is in pieces; one at a time, the pieces' memory is used again.
+    names = rows.collect_schema().names()
+    columns = (rows.select(pl.nth(at)).collect().to_series() for at in range(len(names)))
+    return pl.DataFrame([column.rechunk() for column in columns])
 
 
 def typed_table(name: str, frame: pl.DataFrame, is_file: bool = True) -> Table:

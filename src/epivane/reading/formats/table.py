@@ -240,6 +240,17 @@ def _may_be_local_midnights(moments: pl.Series) -> bool:
     return times.n_unique() <= 2 and bool((times.dt.hour() > 0).any())
 
 
+def _in_order_met(categories: pl.Series) -> tuple[pl.Series, Ints]:
+    """The texts and each row's position among them. Polars' own codes are in no fixed order."""
+    met = categories.unique(maintain_order=True)
+    own = met.to_physical().to_numpy()
+    positions, codes = np.zeros(own.max() + 1, np.int32), np.empty(len(categories), np.int32)
+    positions[own] = np.arange(len(own))
+    for block in blocks(len(categories)):
+        codes[block] = positions[categories[block].to_physical().to_numpy()]
+    return met.cast(pl.String), codes
+
+
 def _encode(cells: pl.Series) -> Labels:
     if isinstance(cells.dtype, pl.Datetime) and not _may_be_local_midnights(cells):
         cells = cells.dt.date()
@@ -254,14 +265,7 @@ def _encode(cells: pl.Series) -> Labels:
         rows, codes = distinct(cells.to_physical().to_numpy())
         texts = cells.gather(rows)
     elif isinstance(cells.dtype, pl.Categorical) and not cells.has_nulls():
-        # Its own codes are in no fixed order.
-        known = cells.unique(maintain_order=True)
-        own, texts = known.to_physical().to_numpy(), known.cast(pl.String)
-        in_order = np.zeros(own.max() + 1, dtype=np.int32)
-        in_order[own] = np.arange(len(own))
-        codes = np.empty(len(cells), dtype=np.int32)
-        for block in blocks(len(cells)):
-            codes[block] = in_order[cells[block].to_physical().to_numpy()]
+        texts, codes = _in_order_met(cells)
     else:
         cells = _as_text(cells).fill_null("")
         texts = cells.unique(maintain_order=True)

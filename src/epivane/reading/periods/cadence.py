@@ -139,7 +139,8 @@ def _one_period(tables: Sequence[Records], options: DataOptions, log: Log) -> Pe
 def _period_of(table: Records) -> Period | None:
     """Places may each report weekly on a day of their own, so steps are taken within places."""
     readings = max(table.readings, key=lambda readings: len(readings.days))
-    days = table.first_day + np.flatnonzero(np.bincount(readings.days - table.first_day))
+    first, uses = day_counts(readings.days)
+    days = first + np.flatnonzero(uses)
     steps = np.diff(days)
     if table.is_list:
         are_firsts = all(date_of(day).day == 1 for day in days)

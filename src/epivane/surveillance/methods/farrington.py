@@ -9,18 +9,17 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from epivane.core.arrays import Floats, Ints
+from epivane.core.arrays import Floats, Ints, blocks
 from epivane.core.messages.message import Message, ReaderMessage
 from epivane.core.panel import Panel
 from epivane.core.periods import Period
-from epivane.core.work.progress import stop_if_cancelled
+from epivane.core.work.workers import run_threads
 from epivane.surveillance.methods.seasons import in_years
 from epivane.surveillance.thresholds import Cells, Channel, Method, require_counts
 
 YEARS, FEWEST_YEARS, ALPHA = 5, 3, 0.01
 _OUTLYING = 2.58
 _MOST_STEPS, _TOLERANCE, _SMALLEST = 25, 1e-8, np.finfo(float).eps
-_CELLS_PER_CHUNK = 50_000
 
 
 class _Year(NamedTuple):
@@ -74,18 +73,22 @@ class Farrington(Method):
     def expected(self, cells: Cells) -> tuple[Floats, Floats]:
         """The mean and the dispersion, by (row, period)."""
         mean, dispersion = np.full((2, *cells.shape), np.nan)
-        for column, (period, known) in enumerate(zip(cells.periods, cells.known, strict=True)):
-            stop_if_cancelled()
-            periods, seasons = self._history(cells.panel, int(period), int(known))
-            year = _YEARS[cells.panel.calendar.period]
+        year = _YEARS[cells.panel.calendar.period]
+
+        def fill(column: int) -> None:
+            period = int(cells.periods[column])
+            periods, seasons = self._history(cells.panel, period, int(cells.known[column]))
             values = cells.at(periods)
             in_window = (~np.isnan(values[:, seasons == 0])).sum(1)
             # More than two whole windows must come from at least three years.
             able = np.flatnonzero(in_window > (FEWEST_YEARS - 1) * (2 * year.window + 1))
-            size = _CELLS_PER_CHUNK // max(len(periods), 1)
-            for rows in np.split(able, range(size, len(able), size)) if len(able) else ():
+            # Double precision and more terms halve what fits in a block.
+            for rows in (able[block] for block in blocks(len(able), 2 * len(periods))):
                 found = _expected(values[rows], seasons, (periods - period) / year.length)
                 mean[rows, column], dispersion[rows, column] = found
+
+        label = Message("progress.assessing", "Assessing risk")
+        run_threads(fill, range(len(cells.periods)), label)
         return mean, dispersion
 
     def describe(self, panel: Panel) -> Message:

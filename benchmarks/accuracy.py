@@ -7,16 +7,22 @@ import cyclopts
 import numpy as np
 import polars as pl
 from cyclopts import Parameter
-from rich import box
-from rich.console import Console
-from rich.table import Table
 
 import epivane
+from benchmarks.figures import report
 from benchmarks.tasks import FOLDER, SCORES, Task, block_resamples, load_tasks, score
 from epivane.api.steps.choosing import chosen_models
 from epivane.spec.run_spec import RunSpec
 
-console = Console(width=140, markup=False, highlight=False)
+_COMMAND = "python -m benchmarks.accuracy"
+_COUNTERPARTS = {"arima": "AutoARIMA", "holt-winters": "AutoETS", "prophet": "Prophet"}
+_PEERS = ["FluSight-ensemble", "Chronos-2 on logs", "Chronos-2", *_COUNTERPARTS.values(), "flat"]
+_PERIODS = pl.Enum(["day", "week", "month"])
+_FORMATS = {
+    **dict.fromkeys(["Log WIS", "Log WIS ratio", "WIS ratio", *_PEERS], "{:.3f}"),
+    **dict.fromkeys(["50% covers", "95% covers", "Above the median"], "{:.1%}"),
+    "95% interval": "{:.2f}–{:.2f}",
+}
 
 
 def main(
@@ -26,11 +32,11 @@ def main(
     tasks: Annotated[str | None, Parameter(name=["--tasks", "-t"])] = None,
     origins: int | None = None,
     locations: int | None = None,
-    peers: bool = False,
     keep: Path = Path("checkpoints/accuracy"),
 ) -> None:
     """Score models through the public API. A ratio under 1 beats the best peer on that task.
 
+    The classical models are set beside their counterparts among the peers instead.
     A thinned run cannot be set beside the peers, so it is set beside `flat` on the same cells.
 
     Args:
@@ -39,7 +45,6 @@ def main(
         tasks: A comma list of parts of task names, such as `flu,dengue`.
         origins: Use only this many origins of each task.
         locations: Use only this many locations of each task.
-        peers: Also print every peer's log WIS.
         keep: The folder for each cell's scores, a Parquet file a model.
     """
     chosen = [task.thinned(origins, locations) for task in load_tasks(tasks and tasks.split(","))]
@@ -55,13 +60,22 @@ def main(
     for model in chosen_models(spec, "auto").values():
         cells = _cells(model, chosen)
         cells.write_parquet(keep / f"{model.name}-{origins or 'all'}-{locations or 'all'}.parquet")
-        console.print(_table(model.name, cells, published))
-        rises = cells.filter("rising").group_by("period").agg(pl.mean("above"), pl.len())
-        for period, above, count in rises.sort("period").rows():
-            print(f"By {period}, {above:.1%} of {count:,} outcomes after a rise top the median.")
-    if peers:
-        with pl.Config(tbl_rows=-1, tbl_cols=-1, tbl_width_chars=240, tbl_formatting="MARKDOWN"):
-            print(published.pivot("peer", index="task", values="log_wis"))
+        is_whole = not (is_thinned or tasks or settings)
+        if model.name in _COUNTERPARTS and not is_thinned:
+            rivals = published.filter(peer=_COUNTERPARTS[model.name])
+            rows = _ratios(cells.filter(pl.col("task").is_in(rivals["task"].implode())), rivals)
+            command = f"{_COMMAND} -m {model.name}"
+            report(f"accuracy-{model.name}", rows, _FORMATS, command=command, save=is_whole)
+            continue
+        tables = {
+            "accuracy": _ratios(cells, published),
+            "accuracy-peers": _beside_peers(cells, published),
+            "accuracy-rises": _rises(cells),
+        }
+        for name, rows in tables.items():
+            report(name, rows, _FORMATS, command=_COMMAND, save=is_whole and model.name == "auto")
+        seconds, failed = cells["seconds"].sum(), cells["stand_in"].mean()
+        print(f"{model.name} took {seconds:.0f} s, with {failed:.1%} stand-ins.")
 
 
 def _cells(model: epivane.Model, tasks: list[Task]) -> pl.DataFrame:
@@ -71,36 +85,42 @@ def _cells(model: epivane.Model, tasks: list[Task]) -> pl.DataFrame:
     return pl.concat(score(task, forecaster) for task in tasks)
 
 
-def _table(name: str, cells: pl.DataFrame, peers: pl.DataFrame) -> Table:
-    headings = (
-        "Task,Log WIS,Best peer,Its log WIS,Ratio,95% interval,WIS ratio,50%,95%,Stand-ins,Seconds"
-    )
-    table = Table(*headings.split(","), title=name, box=box.SIMPLE_HEAD, pad_edge=False)
-    rows = {}
+def _ratios(cells: pl.DataFrame, peers: pl.DataFrame) -> list[dict]:
+    """Both ratios are over the peer with the best log WIS."""
+    rows, figures = [], {}
     for (task,), own in cells.partition_by("task", as_dict=True).items():
-        rivals = peers.filter(task=task).sort("log_wis")
-        best, mean = rivals["log_wis"][0], own.select(pl.col(SCORES).mean()).row(0, named=True)
-        rows[task] = (
-            mean["log_wis"] / best,
-            _resampled(own) / best,
-            mean["wis"] / rivals["wis"].min(),
+        best = peers.filter(task=task).sort("log_wis").row(0, named=True)
+        mean = own.select(pl.col(SCORES).mean()).row(0, named=True)
+        figures[task] = (
+            mean["log_wis"] / best["log_wis"],
+            _resampled(own) / best["log_wis"],
+            mean["wis"] / best["wis"],
             mean["cover50"],
             mean["cover95"],
         )
-        table.add_row(
-            task,
-            f"{mean['log_wis']:.4f}",
-            rivals["peer"][0],
-            f"{best:.4f}",
-            *_figures([rows[task]]),
-            f"{own['stand_in'].mean():.1%}",
-            f"{own['seconds'].sum():.1f}",
-        )
-    table.add_section()
+        rows.append({"Task": f"`{task}`", "Peer": best["peer"], **_figures([figures[task]])})
     for label, is_hub in (("FluSight", {True}), ("Others", {False}), ("All", {True, False})):
-        if group := [row for task, row in rows.items() if task.startswith("hub") in is_hub]:
-            table.add_row(label, "", "", "", *_figures(group))
-    return table
+        if group := [each for task, each in figures.items() if task.startswith("hub") in is_hub]:
+            rows.append({"Task": f"**{label}**", "Peer": "", **_figures(group)})
+    return rows
+
+
+def _beside_peers(cells: pl.DataFrame, peers: pl.DataFrame) -> list[dict]:
+    ours = cells.group_by("task", maintain_order=True).agg(pl.mean("log_wis")).rows()
+    theirs = {(task, peer): value for task, peer, value in peers["task", "peer", "log_wis"].rows()}
+    return [
+        {"Task": f"`{task}`", "Log WIS": value}
+        | {peer: theirs.get((task, peer)) for peer in _PEERS}
+        for task, value in ours
+    ]
+
+
+def _rises(cells: pl.DataFrame) -> list[dict]:
+    rises = cells.filter("rising").group_by("period").agg(pl.len(), pl.mean("above"))
+    return [
+        {"Data": f"By {period}", "Outcomes": count, "Above the median": above}
+        for period, count, above in rises.sort(pl.col("period").cast(_PERIODS)).rows()
+    ]
 
 
 def _resampled(cells: pl.DataFrame) -> np.ndarray:
@@ -110,17 +130,16 @@ def _resampled(cells: pl.DataFrame) -> np.ndarray:
     return by_origin["log_wis"].to_numpy()[picks].sum(1) / by_origin["len"].to_numpy()[picks].sum(1)
 
 
-def _figures(rows: list[tuple]) -> list[str]:
+def _figures(rows: list[tuple]) -> dict:
     """Geometric means of the ratios, and plain means of the coverage."""
     ratio, resampled, counts, cover50, cover95 = map(np.array, zip(*rows, strict=True))
-    low, high = np.exp(np.quantile(np.log(resampled).mean(0), [0.025, 0.975]))
-    return [
-        f"{np.exp(np.log(ratio).mean()):.3f}",
-        f"{low:.2f}–{high:.2f}",
-        f"{np.exp(np.log(counts).mean()):.3f}",
-        f"{cover50.mean():.1%}",
-        f"{cover95.mean():.1%}",
-    ]
+    return {
+        "Log WIS ratio": np.exp(np.log(ratio).mean()),
+        "95% interval": np.exp(np.quantile(np.log(resampled).mean(0), [0.025, 0.975])),
+        "WIS ratio": np.exp(np.log(counts).mean()),
+        "50% covers": cover50.mean(),
+        "95% covers": cover95.mean(),
+    }
 
 
 if __name__ == "__main__":

@@ -4,9 +4,11 @@ import numpy as np
 import polars as pl
 
 import epivane
+from benchmarks.figures import report
 from benchmarks.tasks import Task, load_tasks
 
 _PERIODS = 4
+_SUMS = {"time": "A location over four periods", "places": "All locations in one period"}
 
 
 def coverage(task: Task) -> dict[str, float]:
@@ -23,7 +25,7 @@ def coverage(task: Task) -> dict[str, float]:
         over_places.append(_ranks((paths * seen[..., None]).sum(0), np.nansum(observed, 0)))
     return {
         f"{name} {width:.0%}": _share_inside(np.concatenate(ranks), width)
-        for name, ranks in (("4 periods", over_time), ("national", over_places))
+        for name, ranks in zip(_SUMS, (over_time, over_places), strict=True)
         for width in (0.5, 0.95)
     }
 
@@ -42,7 +44,19 @@ def _share_inside(ranks: np.ndarray, width: float) -> float:
 
 
 if __name__ == "__main__":
-    table = pl.DataFrame([{"task": task.name} | coverage(task) for task in load_tasks()])
-    table = pl.concat([table, table.mean().with_columns(task=pl.lit("mean"))])
-    with pl.Config(tbl_rows=-1, tbl_formatting="MARKDOWN", float_precision=2):
-        print(table)
+    table = pl.DataFrame([coverage(task) for task in load_tasks()])
+    rows = [
+        {
+            "Sum": label,
+            "50% covers": table[f"{name} 50%"].mean(),
+            "95% covers": table[f"{name} 95%"].mean(),
+            "Lowest 95%": table[f"{name} 95%"].min(),
+        }
+        for name, label in _SUMS.items()
+    ]
+    report(
+        "paths",
+        rows,
+        dict.fromkeys(list(rows[0])[1:], "{:.0%}"),
+        command="python -m benchmarks.paths",
+    )

@@ -10,9 +10,16 @@ import numpy as np
 import polars as pl
 
 import epivane
+from benchmarks.figures import report
 from benchmarks.tasks import FOLDER, block_resamples
 
 _CELL = ["round", "location", "date"]
+_FORMATS = {
+    "Ratio": "{:.3f}",
+    "95% interval": "{:.2f}–{:.2f}",
+    "95% covers": "{:.1%}",
+    "CPU a round": "{:.3f} s",
+}
 
 
 def main(*, tasks: str = "", model: str = "auto", teams: bool = False) -> None:
@@ -29,12 +36,24 @@ def main(*, tasks: str = "", model: str = "auto", teams: bool = False) -> None:
             rows += _ratios(folder, model)
     table = pl.DataFrame(rows).sort("kind", "task", "ratio", descending=[True, False, True])
     hardest = table.unique(["kind", "task"], keep="first", maintain_order=True)
-    with pl.Config(
-        tbl_rows=-1, tbl_cols=-1, tbl_width_chars=200, tbl_formatting="MARKDOWN", float_precision=3
-    ):
-        print(table if teams else hardest)
+    rows = [_shown(row) for row in (table if teams else hardest).iter_rows(named=True)]
     if len(nowcasts := hardest.filter(kind="nowcast")):
-        print(f"Nowcasts, geometric mean: {np.exp(nowcasts['ratio'].log().mean()):.3f}")
+        mean = np.exp(nowcasts["ratio"].log().mean())
+        rows.insert(0, {"Task": "**Nowcasts**", "Team": "Geometric mean", "Ratio": mean})
+    is_whole = not (tasks or teams) and model == "auto"
+    report("rounds", rows, _FORMATS, command="python -m benchmarks.rounds", save=is_whole)
+
+
+def _shown(row: dict) -> dict:
+    return {
+        "Task": f"`{row['task']}` {row['kind']}",
+        "Team": row["team"],
+        "Ratio": row["ratio"],
+        "95% interval": (row["low"], row["high"]),
+        "Cells": f"{row['cells']:,} of {row['of']:,}",
+        "95% covers": row["95% holds"],
+        "CPU a round": row["seconds"],
+    }
 
 
 def _ratios(folder: Path, model: str) -> list[dict]:

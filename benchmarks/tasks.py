@@ -12,7 +12,8 @@ import numpy as np
 import polars as pl
 
 import epivane
-from epivane.core.pretrained.rises import is_rising
+from epivane.core.arrays import Bools, Floats
+from epivane.core.periods import Period
 from epivane.core.scores import covered, log_wis, wis
 
 SHARED = Path(os.environ.get("EPIVANE_SHARED", Path(__file__).parents[2] / "shared"))
@@ -85,6 +86,19 @@ def score(task: Task, forecaster: Callable[[pl.DataFrame, int], epivane.Forecast
     scored = pl.concat(parts).drop_nulls("value").drop("value")
     is_hub_total = (pl.col("location") == "US") & (task.versions is not None)
     return scored.filter(~is_hub_total).with_columns(task=pl.lit(task.name))
+
+
+def is_rising(counts: Floats, period: Period) -> Bools:
+    """By row, whether it ends in three rises in a row that double a count of 20 or more.
+
+    Days are summed to weeks.
+    """
+    days = period.stride
+    if counts.shape[1] < 4 * days:
+        return np.zeros(len(counts), dtype=bool)
+    last = counts[:, -4 * days :].reshape(len(counts), 4, days).sum(-1)
+    doubled = (last[:, 0] >= 20) & (last[:, -1] >= 2 * last[:, 0])
+    return np.asarray(doubled & (np.diff(last) > 0).all(1))
 
 
 def block_resamples(count: int) -> np.ndarray:

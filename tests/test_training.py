@@ -55,7 +55,7 @@ def corpus(tmp_path):
 
 def test_one_command_trains_the_nowcast(corpus):
     weights = corpus / "nowcast.safetensors"
-    nowcast(corpus=corpus, out=weights, processes=30, steps=(2,), checkpoints=corpus / "kept")
+    nowcast(corpus=corpus, out=weights, processes=30, steps=2, checkpoints=corpus / "kept")
     shapes = [
         {k: v.shape for k, v in load_networks(path)[0].items()} for path in (weights, SHIPPED)
     ]
@@ -64,7 +64,7 @@ def test_one_command_trains_the_nowcast(corpus):
 
 def test_one_command_trains_weights_that_forecast(corpus, tmp_path):
     weights = tmp_path / "weights.safetensors"
-    main(corpus=corpus, out=weights, examples=12_000, steps=(60,), checkpoints=tmp_path / "kept")
+    main(corpus=corpus, out=weights, examples=12_000, steps=12, checkpoints=tmp_path / "kept")
     truth = seasonal_counts(20, 304, level=300, seed=1)
     panel = make_panel(truth[:, :300])
     errors = [

@@ -1,19 +1,19 @@
 """Train the shipped weights on a CPU: `python -m training nowcast`, then `python -m training`."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import cyclopts
 import numpy as np
 
 from epivane.core.nowcasting import estimation
-from epivane.core.pretrained.features import INPUTS
-from epivane.core.pretrained.network import Weights, forward, with_inputs
+from epivane.core.pretrained.network import forward
 from epivane.core.pretrained.quantiles import SHIPPED
 from epivane.core.pretrained.weights import load_networks, save_networks
 from training.corpus import HELD_OUT, Epidemic, load
 from training.examples import Examples, training_examples
-from training.fit import Recipe, fit
+from training.fit import Recipe, distil, fit
 from training.triangles import nowcast_examples, nowcasted_examples
 from training.validation import score, validation_examples
 
@@ -30,24 +30,22 @@ def main(
     corpus: Path = CORPUS,
     out: Path | None = None,
     validate: bool = False,
-    add: Path | None = None,
-    examples: int = 2_500_000,
-    steps: tuple[int, ...] = (1700, 1700),
+    examples: int = 3_500_000,
+    steps: int = 2500,
     seed: int = 0,
     checkpoints: Path = CHECKPOINTS,
 ) -> None:
-    """Train the forecast's networks and write their weights.
+    """Train the forecast's network and write its weights.
 
     Args:
         corpus: The folder of Parquet files to learn from.
         out: The file to write. By default the package's own, unless validating.
         validate: Leave the held-out sources out of training, and print the scores on them.
-        add: Weights whose networks join the new ones in the average.
         examples: How many to draw. Each takes 1.5 kB of memory, and twice that for a moment.
-        steps: Training steps, once for each network. Long runs recite the corpus, and do worse
-            on new outbreaks.
+        steps: Those of the shortest teachers; the others' are in proportion. Long runs recite
+            the corpus, and do worse on new outbreaks.
         seed: Decides the examples and the networks' starting weights.
-        checkpoints: Where finished networks wait, so that an interrupted run can go on.
+        checkpoints: Where finished teachers wait, so that an interrupted run can go on.
     """
     epidemics = _loaded(corpus)
     held_out = [epidemic for epidemic in epidemics if validate and epidemic.source in HELD_OUT]
@@ -56,13 +54,18 @@ def main(
     nowcaster, processes = load_networks(estimation.SHIPPED), examples // _EXAMPLES_A_PROCESS
     drawn = Examples.joined(
         [
-            training_examples(kept, examples, seed),
-            nowcasted_examples(kept, processes, nowcaster, seed),
+            *training_examples(kept, examples, seed),
+            *nowcasted_examples(kept, processes, nowcaster, seed),
         ]
     )
-    added = [with_inputs(network, *INPUTS) for network in load_networks(add)] if add else []
+    teachers = [
+        *[Recipe(4 * steps, batch=256, muon=False, learning_rate=0.002)] * 4,
+        *[Recipe(steps)] * 3,
+        *[Recipe(3 * steps, width=160)] * 2,
+    ]
+    student = Recipe(5 * steps, width=192, dropout=0, learning_rate=0.002, weight_decay=0.01)
     out = out or (checkpoints / "validation.safetensors" if validate else SHIPPED)
-    _train(drawn, [Recipe(steps=count) for count in steps], added, seed, checkpoints, out)
+    _train(drawn, teachers, student, seed, checkpoints, out)
     _report(out, held_out)
 
 
@@ -71,21 +74,22 @@ def nowcast(
     *,
     corpus: Path = CORPUS,
     out: Path = estimation.SHIPPED,
-    processes: int = 20_000,
-    steps: tuple[int, ...] = (6000, 6000),
+    processes: int = 16_000,
+    steps: int = 4000,
     seed: int = 0,
     checkpoints: Path = CHECKPOINTS,
 ) -> None:
-    """Train the nowcast's networks and write their weights.
+    """Train the nowcast's network and write its weights.
 
     Args:
         processes: How many reporting processes to simulate. Each gives about 65 examples.
-        steps: Training steps, once for each network.
+        steps: Those of each teacher.
     """
     print(f"Simulating {processes:,} reporting processes")
     drawn = nowcast_examples(_loaded(corpus), processes, seed)
-    recipes = [Recipe(width=96, head=48, batch=1024, steps=count) for count in steps]
-    _train(drawn, recipes, [], seed, checkpoints, out)
+    teacher = Recipe(steps, head=48, batch=1024)
+    student = replace(teacher, steps=2 * steps, dropout=0, learning_rate=0.002, weight_decay=0.01)
+    _train(drawn, [teacher] * 4, student, seed, checkpoints, out)
 
 
 def _loaded(corpus: Path) -> list[Epidemic]:
@@ -96,20 +100,22 @@ def _loaded(corpus: Path) -> list[Epidemic]:
 
 def _train(
     drawn: Examples,
-    recipes: list[Recipe],
-    added: list[Weights],
+    teachers: list[Recipe],
+    student: Recipe,
     seed: int,
     checkpoints: Path,
     out: Path,
 ) -> None:
     checkpoints.mkdir(parents=True, exist_ok=True)
     paths = []
-    for index, recipe in enumerate(recipes):
+    for index, recipe in enumerate(teachers):
         paths.append(path := checkpoints / f"{drawn.digest(recipe)}-{index}.safetensors")
         if not path.exists():
-            print(f"Training network {index + 1} of {len(recipes)} for {recipe.steps:,} steps")
+            print(f"Training teacher {index + 1} of {len(teachers)} for {recipe.steps:,} steps")
             save_networks([fit(drawn, recipe, seed + index)], path)
-    save_networks([*(each for path in paths for each in load_networks(path)), *added], out)
+    print(f"Distilling for {student.steps:,} steps")
+    taught = [each for path in paths for each in load_networks(path)]
+    save_networks([distil(drawn, taught, student, seed)], out)
     print(f"Wrote {out}")
     for path in paths:
         path.unlink()

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.ndimage import gaussian_filter1d
 
-from epivane.core.arrays import Floats, Ints, at_periods, interpolate, mean_observed
+from epivane.core.arrays import Floats, at_periods, interpolate, mean_observed
 from epivane.core.periods import Calendar, Period
 from epivane.core.pretrained.windows import Windows
 from training.corpus import Epidemic
@@ -46,32 +46,16 @@ def drifted(rng: Generator, epidemic: Epidemic) -> Epidemic:
 
 def dormant(rng: Generator, epidemic: Epidemic) -> Epidemic:
     """With most seasons all but wiped out, so that the rest come as outbreaks after quiet years."""
-    seasons = _seasons(epidemic)
-    vigour = drift(rng, (len(epidemic.values) + 1, seasons[-1] + 1), memory=1.5)
-    asleep = vigour[:1] + rng.uniform(0, 0.8) * vigour[1:] < rng.uniform(-0.5, 0.8)
-    month = epidemic.calendar.period.per_year / 12
-    depth = gaussian_filter1d(asleep[:, seasons] * rng.uniform(1.5, 6), month)
-    return replace(epidemic, values=_scaled(rng, epidemic.values, np.exp(-depth), epidemic.is_rate))
-
-
-def unseasonal(rng: Generator, epidemic: Epidemic) -> Epidemic:
-    """With each season early or late and large or small, as seasons have been since 2020."""
-    seasons, period = _seasons(epidemic), epidemic.calendar.period
-    moves, sizes = rng.standard_normal((2, seasons[-1] + 1))
-    moves *= rng.uniform(10, 45) / period.days * (rng.random(len(moves)) < 0.6)
-    sources = np.arange(len(seasons)) + moves.round().astype(int)[seasons]
-    values = at_periods(epidemic.values, np.arange(len(epidemic.values))[:, None], sources)
-    logs = gaussian_filter1d(sizes[seasons] * rng.uniform(0.2, 0.7), period.per_year / 10)
-    return replace(epidemic, values=_scaled(rng, values, np.exp(logs), epidemic.is_rate))
-
-
-def _seasons(epidemic: Epidemic) -> Ints:
-    """For each period, the number of its season. Seasons meet where cases are usually fewest."""
-    periods, year = np.arange(epidemic.values.shape[1]), epidemic.calendar.period.per_year
-    phases = (periods % year).astype(int)
+    places, periods = epidemic.values.shape
+    year = epidemic.calendar.period.per_year
+    phases = (np.arange(periods) % year).astype(int)
     typical = np.nan_to_num(mean_observed(np.log1p(epidemic.values), axis=0))
     trough = np.argmin(np.bincount(phases, typical) / np.bincount(phases))
-    return np.asarray((periods - trough) // year + 1, dtype=int)
+    seasons = ((np.arange(periods) - trough) // year + 1).astype(int)
+    vigour = drift(rng, (places + 1, seasons[-1] + 1), memory=1.5)
+    asleep = vigour[:1] + rng.uniform(0, 0.8) * vigour[1:] < rng.uniform(-0.5, 0.8)
+    depth = gaussian_filter1d(asleep[:, seasons] * rng.uniform(1.5, 6), year / 12)
+    return replace(epidemic, values=_scaled(rng, epidemic.values, np.exp(-depth), epidemic.is_rate))
 
 
 def after_quiet_years(rng: Generator, epidemic: Epidemic) -> Epidemic:

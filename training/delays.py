@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import gammaincc
 
-from epivane.core.arrays import Floats
+from epivane.core.arrays import Floats, Ints
 from epivane.core.nowcasting.triangle import EXTENTS, Triangle
 from epivane.core.periods import Calendar, Period
 from training.reporting import drift, log_uniform
@@ -82,11 +82,23 @@ def _unsteady(
 ) -> Floats:
     # Age groups are reported by the same offices, and so share their delays.
     offices = 1 if rng.random() < 0.2 else len(counts)
-    chances = _chances(rng, counts, offices, calendar, hazards)
+    when = np.arange(counts.shape[1])[:, None] + np.arange(len(hazards))
+    working, festive = (
+        f(rng, offices, when.max() + 1, calendar)[:, when] for f in (_open, _festive)
+    )
+    # Over the holidays, a prompt system stays fairly prompt, unless its offices close.
+    if rng.random() < 0.7:
+        hazards = hazards * festive
+    else:
+        working *= festive
+    is_batched = rng.random() < 0.7
+    chances = _chances(rng, counts, offices, when, hazards) * (1 if is_batched else working)
     sites = log_uniform(rng, 8, 1000) * log_uniform(rng, 0.4, 2.5, (len(counts), 1))
     returns = np.minimum(counts, sites.round()) if rng.random() < 0.5 else counts
-    values = _arrivals(rng, counts, returns, chances) * _errors(rng, chances.shape, is_rate)
-    values = np.asarray(_with_false_cases(rng, values))
+    values = _arrivals(rng, counts, returns, chances)
+    if is_batched:
+        values = _withheld(rng, values, working)
+    values = _with_false_cases(rng, values * _errors(rng, chances.shape, is_rate))
     # Some places send a figure once, and seldom look at it again.
     prompt = rng.random(offices) < _sometimes(rng, 0.25, 0.15, 0.7) * (offices > 1)
     final_at_once = prompt[:, None] & (rng.random(counts.shape) > log_uniform(rng, 0.005, 0.3))
@@ -112,13 +124,9 @@ def _hazards(rng: Generator, period: Period) -> Floats:
     return np.asarray(hazards)
 
 
-def _chances(
-    rng: Generator, counts: Floats, places: int, calendar: Calendar, hazards: Floats
-) -> Floats:
+def _chances(rng: Generator, counts: Floats, places: int, when: Ints, hazards: Floats) -> Floats:
     """By (place, period, age), that a case which is still out comes in."""
-    periods = counts.shape[1]
-    days = periods + len(hazards)
-    when = np.arange(periods)[:, None] + np.arange(len(hazards))
+    periods, days = counts.shape[1], when.max() + 1
     unrest = log_uniform(rng, 0.02, 0.45)
 
     def noise(shape: tuple[int, ...], memory: float, chance: float) -> Floats:
@@ -135,11 +143,10 @@ def _chances(
     logs += noise((periods,), float(log_uniform(rng, 0.4, 6)), 0.6)[..., None]
     load = np.log1p(counts) - np.log1p(counts).mean(1, keepdims=True)
     logs = logs - (rng.normal(0.05, 0.08) * (rng.random() < 0.5) * load)[..., None]
-    chances = -np.expm1(-hazards * np.exp(logs))
-    return np.asarray(chances * _open(rng, places, days, calendar)[:, when])
+    return np.asarray(-np.expm1(-hazards * np.exp(logs)))
 
 
-def _reform(rng: Generator, when: np.ndarray) -> Floats:
+def _reform(rng: Generator, when: Ints) -> Floats:
     """A lasting change of pace, sudden or gradual: for all reports, or for later cases only."""
     size = _sometimes(rng, 0.25, 0.3, 2.5) * rng.choice([-0.6, 1])
     length, end = log_uniform(rng, 1, 45), when.shape[0] - rng.uniform(-10, 45)
@@ -166,13 +173,30 @@ def _open(rng: Generator, places: int, days: int, calendar: Calendar) -> Floats:
             1 - depth * np.array([rng.uniform(0.3, 1), 1, rng.uniform(0, 0.3), 0, 0, 0, 0])[weekday]
         )
     if calendar.period is not Period.MONTH:
-        # A week is reported in the next, whichever of its days it is dated by.
-        offset = rng.uniform(-9, 0) if calendar.period is Period.WEEK else 0
-        near = ((calendar.year_phase(np.arange(days)) + 0.5) % 1 - 0.5) * 366 + 3 - offset
-        depth = _sometimes(rng, 0.7, 0.02, 0.6) * np.exp(rng.normal(0, 0.5, (places, 1)))
-        working *= 1 - np.minimum(depth, 1) * np.exp(-((near / 7) ** 2))
-        working *= np.abs(near) >= _sometimes(rng, 0.2, 3, 9)
+        working *= np.abs(_from_holidays(rng, days, calendar)) >= _sometimes(rng, 0.15, 3, 9)
     return working
+
+
+def _festive(rng: Generator, places: int, days: int, calendar: Calendar) -> Floats:
+    """By (place, period), the pace of work, which slackens at the year's end."""
+    depth = _sometimes(rng, 0.7, 0.02, 0.6) * np.exp(rng.normal(0, 0.5, (places, 1)))
+    nearness = np.exp(-((_from_holidays(rng, days, calendar) / 7) ** 2))
+    return np.asarray(1 - np.minimum(depth, 1) * nearness * (calendar.period is not Period.MONTH))
+
+
+def _from_holidays(rng: Generator, days: int, calendar: Calendar) -> Floats:
+    # A week is reported in the next, whichever of its days it is dated by.
+    offset = rng.uniform(-9, 0) if calendar.period is Period.WEEK else 0
+    return np.asarray(((calendar.year_phase(np.arange(days)) + 0.5) % 1 - 0.5) * 366 + 3 - offset)
+
+
+def _withheld(rng: Generator, values: Floats, working: Floats) -> Floats:
+    """What a closed office keeps back comes in all at once when it opens."""
+    sent = np.zeros(values.shape[:2])
+    for age in range(values.shape[2] - 1):
+        waiting = np.maximum(values[..., age] - sent, 0).round().astype(np.int64)
+        values[..., age] = sent = sent + rng.binomial(waiting, working[..., age])
+    return values
 
 
 def _arrivals(rng: Generator, counts: Floats, units: Floats, chances: Floats) -> Floats:

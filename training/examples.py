@@ -8,10 +8,10 @@ from hashlib import sha256
 import numpy as np
 from numpy.random import Generator
 
-from epivane.core.arrays import Floats, Ints, at_periods, mean_observed
+from epivane.core.arrays import Floats, Ints, at_periods, mean_observed, or_else
 from epivane.core.periods import Period
+from epivane.core.pretrained.channel import Channel
 from epivane.core.pretrained.features import LONGEST_HORIZON, features
-from epivane.core.pretrained.rises import ends_in_rise
 from epivane.core.pretrained.windows import History, Windows
 from epivane.core.units import as_counts
 from training import augment
@@ -22,7 +22,7 @@ from training.simulator import REGIMES, simulate
 HORIZONS = 6
 USUAL_HORIZON = {Period.DAY: 21, Period.WEEK: 8, Period.MONTH: 12}
 _PER_DRAW = 256
-_RISE_WEIGHT = 3
+_LIFT = 0.25
 _SHARES = {
     "real": 0.14,
     "drifted": 0.17,
@@ -43,13 +43,17 @@ _EPIDEMIC_DISEASES = ("influenza", "covid", "rsv", "dengue", "hand", "enteroviru
 
 @dataclass(frozen=True)
 class Examples:
-    """Inputs with the change that followed (NaN if unreported), and each horizon's loss weight."""
+    """Inputs with the change that followed (NaN if unreported), and each horizon's loss weight.
+
+    `lift` is how far the shipped network is to lie above its teachers, in standard deviations.
+    """
 
     past: Floats
     ahead: Floats
     change: Floats
     level: Floats
     weight: Floats
+    lift: Floats
 
     @classmethod
     def joined(cls, parts: list["Examples"]) -> "Examples":
@@ -61,7 +65,7 @@ class Examples:
         return sha256(sample + repr(recipe).encode()).hexdigest()[:16]
 
 
-def training_examples(corpus: list[Epidemic], count: int, seed: int) -> Examples:
+def training_examples(corpus: list[Epidemic], count: int, seed: int) -> list[Examples]:
     rng = np.random.default_rng(seed)
     draws = rng.multinomial(count // _PER_DRAW, list(_SHARES.values()))
     parts = []
@@ -70,7 +74,7 @@ def training_examples(corpus: list[Epidemic], count: int, seed: int) -> Examples
             if way in ("outbreak", "as_weeks") and rng.random() < 0.5:
                 epidemic = augment.after_quiet_years(rng, epidemic)
             parts += draw(rng, epidemic, _PER_DRAW, is_training=True)
-    return Examples.joined(parts)
+    return parts
 
 
 def draw(rng: Generator, epidemic: Epidemic, count: int, is_training: bool) -> list[Examples]:
@@ -102,14 +106,27 @@ def examples_of(
     change = later - inputs.level[:, None]
     steps = horizons / (3 if windows.period is Period.DAY else 1) + 1
     weight = 1 / np.sqrt(steps * (inputs.roughness[:, None] + 0.15))
-    weight[ends_in_rise(windows)] *= _RISE_WEIGHT
     return Examples(
-        inputs.past.astype(np.float16),
-        inputs.ahead.astype(np.float16),
+        inputs.past.astype(np.float16, order="C"),
+        inputs.ahead.astype(np.float16, order="C"),
         change.astype(np.float32),
         inputs.level,
         weight.astype(np.float32),
+        _lift(windows, inputs.level, horizons).astype(np.float32),
     )
+
+
+def _lift(windows: Windows, level: Floats, horizons: Ints) -> Floats:
+    """On epidemics that they have not seen, the teachers end a shared rise too early.
+
+    The lift is whole once the panel's mean has doubled in three weeks, in a place with 20 cases.
+    Monthly rises end sooner than they expect, and get none.
+    """
+    period = windows.period
+    growth = -or_else(Channel.of(windows.mean, period).smooth[-1 - 3 * period.stride])
+    surge = np.clip(growth / np.log(2), 0, 1) * np.minimum(level / 3, 1)
+    nearness = np.minimum(USUAL_HORIZON[period] / horizons, 1)
+    return np.asarray(_LIFT * (period is not Period.MONTH) * surge[:, None] * nearness)
 
 
 def origin_chances(logs: Floats) -> Floats:
@@ -159,7 +176,6 @@ def varied_epidemics(
         "staggered": lambda epidemic: augment.staggered(rng, augment.drifted(rng, epidemic)),
         "rereported": lambda epidemic: augment.rereported(rng, augment.drifted(rng, epidemic)),
         "dormant": lambda epidemic: augment.dormant(rng, epidemic),
-        "unseasonal": lambda epidemic: augment.unseasonal(rng, epidemic),
         "blended": lambda epidemic: augment.blended(rng, epidemic, partner(epidemic)),
         "as_months": lambda epidemic: augment.as_months(augment.drifted(rng, epidemic)),
         "as_weeks": lambda epidemic: augment.as_weeks(rng, epidemic),
@@ -187,7 +203,7 @@ def _suitability(epidemic: Epidemic, way: str) -> float:
     period, length = epidemic.calendar.period, epidemic.values.shape[1]
     if way == "as_months":
         return float(period is Period.WEEK and length > 150)
-    if way in ("dormant", "unseasonal"):
+    if way == "dormant":
         is_long = length > 4 * period.per_year
         return float(is_long and bool(mean_observed(epidemic.values, axis=None) > 10))
     if way == "as_weeks":

@@ -52,35 +52,39 @@ class _Moment:
 
 def nowcast_examples(corpus: list[Epidemic], processes: int, seed: int) -> Examples:
     rng = np.random.default_rng(seed)
-    return Examples.joined([_to_nowcast(rng, at) for at in _moments(rng, corpus, processes, 40)])
+    return Examples.joined(
+        [_to_nowcast(rng, at) for at in _moments(rng, corpus, processes, 40, 0.25)]
+    )
 
 
 def nowcasted_examples(
     corpus: list[Epidemic], processes: int, networks: Sequence[Weights], seed: int
-) -> Examples:
+) -> list[Examples]:
     """For the forecast: series whose last values are these networks' nowcasts."""
     rng = np.random.default_rng(seed)
-    moments = _moments(rng, corpus, processes, 200)
-    return Examples.joined([_to_forecast(rng, moment, networks) for moment in moments])
+    # With shocks, it would learn that the future is wilder whenever there is a nowcast.
+    moments = _moments(rng, corpus, processes, 200, 0)
+    return [_to_forecast(rng, moment, networks) for moment in moments]
 
 
 def _moments(
-    rng: Generator, corpus: list[Epidemic], processes: int, most_places: int
+    rng: Generator, corpus: list[Epidemic], processes: int, most_places: int, shocked: float
 ) -> Iterator[_Moment]:
     for way, share in _SHARES.items():
         for epidemic in varied_epidemics(rng, corpus, way, round(share * processes)):
             places = 1 if rng.random() < 0.22 else int(log_uniform(rng, 2, most_places))
-            reports = _reports(rng, replace(epidemic, values=epidemic.values[:places]))
+            reports = _reports(rng, replace(epidemic, values=epidemic.values[:places]), shocked)
             if reports is None:
                 continue
             end = reports.values.shape[1] - USUAL_HORIZON[reports.calendar.period] // 2
             for origin in rng.integers(max(end - _SPAN, 3), max(end, 4), _ORIGINS).tolist():
-                if (triangle := reports.triangle(rng, origin)).has_history:
+                triangle = reports.triangle(rng, origin)
+                if triangle.has_history and not triangle.closed_for:
                     yield _Moment(reports, origin, triangle)
 
 
-def _reports(rng: Generator, epidemic: Epidemic) -> Reports | None:
-    """Of a stretch that ends after a lively time."""
+def _reports(rng: Generator, epidemic: Epidemic, shocked: float) -> Reports | None:
+    """Of a stretch that ends after a lively time, and has shocks with some chance."""
     period = epidemic.calendar.period
     chances, extent = origin_chances(np.log1p(epidemic.values)).sum(0)[4:], EXTENTS[period]
     if not chances.any():
@@ -93,7 +97,7 @@ def _reports(rng: Generator, epidemic: Epidemic) -> Reports | None:
         values = as_counts(values, True)[0] * log_uniform(rng, 1, 30)
     elif rng.random() < 0.25:
         values = rng.poisson(np.nan_to_num(values) * log_uniform(rng, 1, 10)) + 0 * values
-    if rng.random() < 0.25:
+    if rng.random() < shocked:
         values = _with_shocks(rng, values, period)
     calendar, recent = epidemic.calendar.shifted(first), _SPAN + extent.versions + extent.width
     reports = simulate_reports(rng, values, calendar, is_rate, recent)
@@ -136,6 +140,7 @@ def _to_nowcast(rng: Generator, moment: _Moment) -> Examples:
         change[cells][:, None].astype(np.float32),
         found.estimate[cells],
         weight[cells][:, None].astype(np.float32),
+        np.zeros((len(chosen), 1), np.float32),
     )
 
 

@@ -13,7 +13,7 @@ from epivane.core.nowcasting.earlier_runs import versions_table, with_earlier_ru
 from epivane.core.nowcasting.estimation import nowcast_of
 from epivane.core.nowcasting.triangle import Triangle
 from epivane.core.panel import Target
-from epivane.core.scores import covered
+from epivane.core.scores import covered, log_wis
 from tests.panels import make_panel, seasonal_counts
 
 TRUTH = seasonal_counts(level=8000)
@@ -151,6 +151,44 @@ def test_reporting_that_speeds_up_makes_no_outbreak():
     shares = (1 - late) * late ** np.arange(13)
     found = nowcast(until(delayed(truth, shares), make_panel(truth).last_date))
     assert found.point[:, -1].mean() == pytest.approx(100, rel=0.2)
+
+
+def closed_for(frame, first, last):
+    """Nothing is published between two dates, and all of it on the day after."""
+    is_closed = pl.col("as_of").is_between(first, last)
+    zeros = frame.filter(is_closed, pl.col("as_of") == pl.col("date")).with_columns(value=0.0)
+    late = frame.filter(is_closed).sort("as_of").unique(["location", "date"], keep="last")
+    late = late.with_columns(as_of=last + dt.timedelta(7))
+    opened = pl.concat([late, frame.filter(~is_closed)])
+    return pl.concat([zeros, opened.unique(["location", "date", "as_of"], keep="last")])
+
+
+@pytest.mark.parametrize(("since", "tolerance"), [(0, 0.25), (1, 0.04), (2, 0.04)])
+def test_offices_that_closed_for_two_weeks_make_no_fall_and_no_surge(since, tolerance):
+    truth = seasonal_counts(6, 130, level=2000)
+    dates = make_panel(truth).dates.tolist()
+    frame = closed_for(
+        delayed(truth, [0.8, 0.12, 0.05, 0.03]), dates[-2 - since], dates[-1 - since]
+    )
+    found = nowcast(until(frame, dates[-1]))
+    assert np.abs(np.log(found.point[:, -4:] / truth[:, -4:])).mean() < tolerance
+
+
+def test_one_place_that_stalls_is_not_taken_to_have_no_cases():
+    truth = seasonal_counts(6, 130, level=2000)
+    last = make_panel(truth).last_date
+    frame = until(delayed(truth, [0.9, 0.07, 0.03]), last)
+    is_held = (pl.col("location") == pl.first("location")) & (pl.col("date") == last)
+    found = nowcast(frame.with_columns(value=pl.when(is_held).then(0).otherwise("value")))
+    assert found.point[0, -1] == pytest.approx(truth[0, -1], rel=0.5)
+
+
+def test_with_almost_nothing_in_the_nowcast_is_as_good_as_the_forecast():
+    truth = seasonal_counts(10, 260, level=60)
+    found = nowcast(until(delayed(truth, [0.03, 0.5, 0.3, 0.17]), make_panel(truth).last_date))
+    ahead = epivane.forecast(make_panel(truth[:, :-1]), 1).grid[:, 0]
+    ours, theirs = (log_wis(grid, truth[:, -1]).mean() for grid in (found.grid[:, -1], ahead))
+    assert ours < 1.2 * theirs
 
 
 def test_a_rate_is_nowcast_alike_in_any_unit():

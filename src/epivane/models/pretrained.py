@@ -81,7 +81,7 @@ class Pretrained(Model):
         unsure, trusted = _looking_incomplete(panel)
         rows, origins = np.append(rows, unsure), np.append(origins, trusted)
         steps = panel.n_periods - origins[:, None] + np.arange(horizon)
-        doubt = None if panel.doubt is None else doubt_figures(panel.doubt)
+        doubt = None if panel.doubt is None else doubt_figures(panel.doubt)[:, rows]
         grid, without = np.split(self._run(panel, rows, origins, steps, doubt), [panel.n_series])
         grid[unsure] = mixture(without, grid[unsure], _CHANCE_INCOMPLETE)
         if len(others := _beside_lone_outbreak(panel)):
@@ -119,11 +119,8 @@ def _origins(counts: Floats) -> Ints:
 
 
 def _looking_incomplete(panel: Panel) -> tuple[Ints, Ints]:
-    """The series whose latest reports are doubted, and the last period before those.
-
-    A nowcast has already allowed for what is still to come.
-    """
-    rows = np.arange(panel.n_series if panel.doubt is None else 0)
+    """The series whose latest values are doubted, and the last period before those."""
+    rows = np.arange(panel.n_series)
     periods = panel.n_periods + np.arange(-MOST_DOUBTED * panel.calendar.period.stride, 0)
     count = np.logical_and.accumulate(doubted(panel, rows, periods)[:, ::-1], axis=1).sum(1)
     return rows[count > 0], periods[-1] - count[count > 0]

@@ -10,7 +10,7 @@ import numpy as np
 from epivane.core.arrays import Bools, Floats, Ints, mean_observed, median_observed
 from epivane.core.falls import doubted
 from epivane.core.messages.message import Message, ReaderMessage
-from epivane.core.nowcasting.nowcast import Nowcast
+from epivane.core.nowcasting.nowcast import DEPENDENCE, Nowcast
 from epivane.core.panel import Panel
 from epivane.core.periods import Period
 from epivane.surveillance.status import NEVER, Standing
@@ -68,6 +68,11 @@ class Recent:
         stride = self.period.stride
         return mean_observed(values.reshape(len(values), -1, stride)) * stride
 
+    def unsure_of(self, weights: Floats) -> Floats:
+        """The variance that the nowcast gives to a weighted sum of the latest logs."""
+        errors = np.nan_to_num(weights * self.unsure[:, -weights.shape[1] :])[:, ::-1]
+        return np.asarray((errors @ DEPENDENCE.across_horizons(errors.shape[1]) * errors).sum(1))
+
     @cached_property
     def totals(self) -> Floats:
         return self.by_step(self.values)
@@ -108,9 +113,8 @@ def growth(recent: Recent) -> dict[str, Floats]:
         centred = times - (weights @ times / weights.sum(1))[:, None]
         shares = weights * centred / (weights * centred**2).sum(1, keepdims=True)
     slope = np.nansum(shares * logs, axis=1).round(9)
-    # A nowcast errs the same way in all its periods.
-    unsure = np.nansum(shares * recent.by_step(recent.unsure)[:, -steps:] / stride, axis=1)
-    spread = np.sqrt(np.nansum(shares**2 * variance, axis=1) + unsure**2)
+    unsure = recent.unsure_of(shares.repeat(stride, axis=1) / stride)
+    spread = np.sqrt(np.nansum(shares**2 * variance, axis=1) + unsure)
     cases = np.nansum(recent.totals[:, -steps:], axis=1)
     is_known = ((weights > 0).sum(1) >= 2) & np.where(
         recent.counted, cases >= FEWEST_CASES, cases > 0

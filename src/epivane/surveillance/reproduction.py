@@ -36,10 +36,10 @@ def reproduction(recent: Recent, interval: Interval) -> dict[str, Floats]:
     with np.errstate(invalid="ignore", divide="ignore"):
         effects = daily * (in_window / cases[:, None] - pressing / pressure[:, None])
     effects = effects.reshape(len(daily), kept, length).sum(-1)
-    unsure = np.nansum(effects * recent.unsure[:, -kept:], axis=1)
+    unsure = recent.unsure_of(effects)
     stride = period.stride
     by_step = np.add.reduceat(effects[:, ::-1], np.arange(0, kept, stride), axis=1)
-    ninth = (1 / (_PRIOR_SHAPE + cases) + recent.noise * (by_step**2).sum(1) + unsure**2) / 9
+    ninth = (1 / (_PRIOR_SHAPE + cases) + recent.noise * (by_step**2).sum(1) + unsure) / 9
     lower, upper = (
         mean * np.maximum(1 - ninth + score * np.sqrt(ninth), 0) ** 3
         for score in (-SCORE_95, SCORE_95)

@@ -10,6 +10,7 @@ from epivane.core.arrays import Floats, Ints
 from epivane.core.nowcasting.evidence import evidence
 from epivane.core.nowcasting.ladder import Ladder
 from epivane.core.nowcasting.nowcast import Nowcast
+from epivane.core.nowcasting.prior import onward
 from epivane.core.nowcasting.triangle import Triangle
 from epivane.core.panel import Panel
 from epivane.core.periods import Period
@@ -47,6 +48,11 @@ def estimated(panel: Panel) -> Panel:
 
 def final_quantiles(triangle: Triangle, networks: Sequence[Weights]) -> Floats:
     """By (series, age, level), for the ages that are still changing."""
+    if closed := triangle.closed_for:
+        # The periods since the offices closed can only be forecast.
+        known = final_quantiles(triangle.rewound(closed), networks)
+        ahead = onward(triangle.rewound(closed), known, closed)[:, ::-1]
+        return np.hstack([ahead + 0 * triangle.now[:, :closed, None], known])
     triangle = triangle.without_slips().without_closures()
     ladder = Ladder.of(triangle)
     unsettled = np.flatnonzero(np.abs(ladder.share[:, 0] - 1).mean(0) > _UNSETTLED)

@@ -14,6 +14,8 @@ HALF_LIFE = 12
 # A place's own shares count for half once they rest on this many cases, beyond one period's.
 _PRIOR_CASES = 20
 _OTHER_WEEKDAY = 0.03
+# Where at least this many cases were due, a report of none says nothing of the count.
+_SURELY_SOME = 6
 # How much the share still out is taken to vary before it is seen to, and a series at the least.
 _DELAY_NOISE, _SERIES_NOISE = 0.25, 0.05
 
@@ -192,6 +194,7 @@ def weighed(
     """A log estimate and its variance, from a report and an `expected` log of variance `doubt`."""
     scaled, usual = count / share, np.expm1(expected)
     noise = _chance(share, np.maximum(usual, count)) + scatter
-    belief = doubt / (doubt + noise)
+    has_stalled = (count == 0) & (share * np.expm1(expected - 3 * np.sqrt(doubt)) > _SURELY_SOME)
+    belief = doubt / (doubt + noise) * ~has_stalled
     blend = belief * scaled + (1 - belief) * usual
-    return np.log1p(np.maximum(blend, np.minimum(count, scaled))), belief * noise
+    return np.log1p(np.maximum(blend, np.minimum(count, scaled))), (1 - belief) * doubt

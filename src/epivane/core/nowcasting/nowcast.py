@@ -13,7 +13,8 @@ from epivane.core.panel import Panel
 from epivane.core.quantiles import INTERVALS, LEVELS, MEDIAN, at_levels
 from epivane.core.units import series_factors
 
-_DEPENDENCE = Dependence(lasting=0.6, fading=0.5, shared=0.3)
+DEPENDENCE = Dependence(lasting=0.6, fading=0.5, shared=0.3)
+"""How a nowcast's errors go together, from the latest period back."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,7 +82,7 @@ class Nowcast:
 
     def draws(self, count: int = 1000, seed: int = 0) -> Floats:
         """Joint draws (series, period, draw) in float32; whole numbers for counts."""
-        chunks = drawn(self.panel, self.grid[:, ::-1], _DEPENDENCE, seed, count)
+        chunks = drawn(self.panel, self.grid[:, ::-1], DEPENDENCE, seed, count)
         return np.concatenate([draws[:, ::-1] for _, draws in chunks])
 
     @cached_property

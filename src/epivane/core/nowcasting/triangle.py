@@ -1,6 +1,7 @@
 """The reporting triangle: what each recent period stood at, at each age."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -38,7 +39,7 @@ EXTENTS = {
     Period.MONTH: Extent(26, 8, 5, 90),
 }
 _RARE, _SELDOM = 0.03, 0.15
-_BUSY = 30
+_BUSY, _LONGEST_CLOSURE = 30, 3
 
 
 @dataclass(frozen=True)
@@ -115,18 +116,39 @@ class Triangle:
         return self
 
     def without_closures(self) -> "Triangle":
-        """An earlier version to which nothing at all was added, as over a holiday, is no version.
-
-        Days off are part of the weekly rhythm, and a closure that lasts until now must be seen.
-        """
-        then = self.then
-        changes = np.abs(then[:, :-1, 1:] - then[:, 1:, :-1])
-        arrived = or_else(changes).sum((0, 2)) + or_else(then[:, :-1, 0]).sum(0)
+        """An earlier version to which nothing at all was added, as over a holiday, is none."""
         is_busy = or_else(self.since[:, :-1, 0]).sum(0) >= _BUSY
-        closed = is_busy & (arrived == 0) & ~np.isnan(changes).all((0, 2)) & (arrived.cumsum() > 0)
-        if self.period is Period.DAY or closed.sum() > max(_SELDOM * len(closed), 2):
-            return self
-        return replace(self, then=np.where(np.append(closed, False)[:, None], np.nan, then))
+        closed = np.append(self._are_idle & is_busy & ~self._are_idle.cumprod(dtype=bool), False)
+        return replace(self, then=np.where(closed[:, None], np.nan, self.then))
+
+    @property
+    def closed_for(self) -> int:
+        """For how many of the latest versions nothing has come in, though much usually does."""
+        count = int(self._are_idle.cumprod().sum())
+        before = self._arrivals[count : count + _LONGEST_CLOSURE]
+        is_busy = len(before) == _LONGEST_CLOSURE and (before >= _BUSY).all()
+        return count if is_busy and count <= _LONGEST_CLOSURE else 0
+
+    def rewound(self, versions: int) -> "Triangle":
+        """Without the latest versions, which changed nothing, and without their periods."""
+        now = np.pad(self.now[:, versions:], ((0, 0), (0, versions)), constant_values=np.nan)
+        return Triangle(
+            self.calendar.shifted(-versions), self.is_rate, self.then[:, versions:], now
+        )
+
+    @cached_property
+    def _arrivals(self) -> Floats:
+        """By version but the oldest, all that it added or changed; NaN if that is not known."""
+        changes = np.abs(self.then[:, :-1, 1:] - self.then[:, 1:, :-1])
+        arrived = or_else(changes).sum((0, 2)) + or_else(self.then[:, :-1, 0]).sum(0)
+        return np.where(np.isnan(changes).all((0, 2)), np.nan, arrived)
+
+    @property
+    def _are_idle(self) -> Bools:
+        """Days off, and batches that come every few weeks, are part of the rhythm."""
+        idle: Bools = self._arrivals == 0
+        is_rare = idle.sum() <= max(_SELDOM * len(idle), _LONGEST_CLOSURE)
+        return idle & (is_rare and self.period is not Period.DAY)
 
     @property
     def since(self) -> Floats:

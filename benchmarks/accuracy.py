@@ -86,7 +86,7 @@ def _cells(model: epivane.Model, tasks: list[Task]) -> pl.DataFrame:
 
 
 def _ratios(cells: pl.DataFrame, peers: pl.DataFrame) -> list[dict]:
-    """Both ratios are over the peer with the best log WIS."""
+    """Each ratio is over the peer that is best by that score."""
     rows, figures = [], {}
     for (task,), own in cells.partition_by("task", as_dict=True).items():
         best = peers.filter(task=task).sort("log_wis").row(0, named=True)
@@ -94,7 +94,7 @@ def _ratios(cells: pl.DataFrame, peers: pl.DataFrame) -> list[dict]:
         figures[task] = (
             mean["log_wis"] / best["log_wis"],
             _resampled(own) / best["log_wis"],
-            mean["wis"] / best["wis"],
+            mean["wis"] / peers.filter(task=task)["wis"].min(),
             mean["cover50"],
             mean["cover95"],
         )

@@ -13,11 +13,13 @@ Dates = NDArray[np.datetime64]
 
 # Few enough to stay in the processor's cache.
 _CELLS_PER_BLOCK = 100_000
+THREAD_CELLS = 250_000
+"""For a block on a thread. With fewer, threads mostly hand each other the interpreter's lock."""
 
 
-def blocks(rows: int, width: int = 1) -> Iterator[slice]:
+def blocks(rows: int, width: int = 1, cells: int = _CELLS_PER_BLOCK) -> Iterator[slice]:
     """Slices of so many rows of this width. Worked through in turn, they need no large copies."""
-    size = max(_CELLS_PER_BLOCK // max(width, 1), 1)
+    size = max(cells // max(width, 1), 1)
     return (slice(start, start + size) for start in range(0, rows, size))
 
 

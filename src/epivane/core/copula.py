@@ -1,19 +1,22 @@
 """Joint draws from quantiles, through a Gaussian copula over periods and series."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from typing import TypeVar
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from epivane.core.arrays import Floats
+from epivane.core.arrays import THREAD_CELLS, Floats, blocks
+from epivane.core.messages.message import Message
 from epivane.core.panel import Panel
 from epivane.core.quantiles import LEVELS, at_scores
 from epivane.core.work.seeds import derive_seed
+from epivane.core.work.workers import run_threads
 
-# Few enough to stay in the processor's cache.
-_CELLS_PER_CHUNK = 100_000
+R = TypeVar("R")
+
 # The concentration of the beta distribution that each path's `shared` is drawn from.
 _STEADINESS = 4.0
 _FRESH_SCORES, _FEWEST_FRESH = 1_000_000, 64
@@ -40,12 +43,17 @@ class Dependence:
         return np.asarray(self.lasting * ratio**self.fading + (1 - self.lasting) * np.eye(horizon))
 
 
-def drawn(
-    panel: Panel, grid: Floats, dependence: Dependence, seed: int, count: int
-) -> Iterator[tuple[slice, Floats]]:
-    """Draws (series, period, draw) in float32, a slice of the series at a time.
+def over_draws(
+    work: Callable[[slice, Floats], R],
+    panel: Panel,
+    grid: Floats,
+    dependence: Dependence,
+    seed: int,
+    count: int,
+) -> list[R]:
+    """What `work` makes of each slice of the series and its draws (series, period, draw).
 
-    Counts are whole, and shares within their bounds.
+    They are in float32. Counts are whole, and shares within their bounds.
     """
     horizon, usual = grid.shape[1], dependence.shared
     rng = np.random.default_rng(derive_seed(seed, "paths", panel.last_date))
@@ -55,7 +63,10 @@ def drawn(
     common = shared**0.5 * (mixing @ rng.standard_normal((horizon, count), np.float32))
     whole, bounds = panel.is_count[:, None, None], panel.bounds[:, None, None]
     per_score = _STEPS / (2 * _FARTHEST)
-    for rows, scores in _own_scores(rng, mixing, len(grid), count):
+    own_scores = _own_scores(rng, mixing, len(grid), count)
+
+    def worked(rows: slice) -> R:
+        scores = own_scores(rows)
         values = np.maximum(np.tensordot(grid[rows].astype(np.float32), _reading(), 1), 0)
         if np.isfinite(bounds[rows]).any():
             np.minimum(values, bounds[rows], out=values)
@@ -64,29 +75,29 @@ def drawn(
         scores += per_score * common + _STEPS / 2
         steps = np.clip(scores, 0, _STEPS - 1, out=scores).astype(np.intp)
         steps += np.arange(0, values.size, _STEPS).reshape(-1, horizon, 1)
-        yield rows, values.take(steps)
+        return work(rows, values.take(steps))
+
+    chunks = list(blocks(len(grid), horizon * count, THREAD_CELLS))
+    return run_threads(worked, chunks, Message("progress.forecasting", "Forecasting"))
 
 
 def _own_scores(
     rng: np.random.Generator, mixing: Floats, series: int, count: int
-) -> Iterator[tuple[slice, Floats]]:
+) -> Callable[[slice], Floats]:
     """Normal scores that correlate across periods but not series, by (series, period, draw).
 
     Random numbers cost more than all the rest. So after the first series, each takes a stretch of
     theirs, from a random start and with a random sign.
     """
     horizon = len(mixing)
-    size = max(1, _CELLS_PER_CHUNK // (horizon * count))
     fresh = min(series, max(_FRESH_SCORES // (horizon * count), _FEWEST_FRESH))
     first = mixing @ rng.standard_normal((fresh, horizon, count), np.float32)
-    if series > fresh:
-        joined = np.hstack([*first, *-first])
-        stretches = sliding_window_view(joined, count, axis=1).swapaxes(0, 1)
-        starts = (rng.random(series - fresh) * len(stretches)).astype(int)
-    for start in range(0, fresh, size):
-        yield slice(start, min(start + size, fresh)), first[start : start + size]
-    for start in range(fresh, series, size):
-        yield slice(start, start + size), stretches[starts[start - fresh :][:size]]
+    if series == fresh:
+        return first.__getitem__
+    stretches = sliding_window_view(np.hstack([*first, *-first]), count, axis=1).swapaxes(0, 1)
+    later = (rng.random(series - fresh) * len(stretches)).astype(int)
+    starts = np.append(count * np.arange(fresh), later)
+    return lambda rows: stretches[starts[rows]]
 
 
 @cache

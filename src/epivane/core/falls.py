@@ -3,6 +3,7 @@
 import numpy as np
 
 from epivane.core.arrays import (
+    THREAD_CELLS,
     Bools,
     Floats,
     Ints,
@@ -13,14 +14,16 @@ from epivane.core.arrays import (
     mean_observed,
     reports_at,
 )
+from epivane.core.messages.message import Message
 from epivane.core.panel import Panel
 from epivane.core.periods import Period
+from epivane.core.work.workers import run_threads
 
 # Shares of the level that was to be expected, from which a report is doubted and stays so.
 _FALL = {Period.DAY: 0.6, Period.WEEK: 0.7, Period.MONTH: 0.55}
 _STILL_DOWN = 0.75
 # No epidemic falls to this share in one period. After a lesser fall, a further one bears it out.
-_COLLAPSE, _FURTHER = 1 / 3, 0.7
+COLLAPSE, _FURTHER = 1 / 3, 0.7
 MOST_DOUBTED, _FEWEST_DUE = 3, 10
 # A season can halve a count from one month to the next.
 _BEYOND_NOISE = {Period.DAY: 2.3, Period.WEEK: 2.3, Period.MONTH: 3.2}
@@ -35,12 +38,16 @@ def doubted(panel: Panel, rows: Ints, periods: Ints) -> Bools:
     periods = np.arange(periods[0] - lead, periods[-1] + 1)
     together = _since_common_fall(panel, periods)
     found = np.empty((len(rows), len(periods)), dtype=bool)
-    for block in blocks(*found.shape):
+
+    def judge(block: slice) -> None:
         values = reports_at(panel.values, rows[block], periods)
         found[block] = _since_fall(values, counted[rows[block]], period) > 0
         for age in np.unique(together[together > 0]).tolist():
             is_down = values < _STILL_DOWN * earlier(values, age * period.stride)
             found[block] |= is_down & (together == age)[rows[block] % len(together)]
+
+    label = Message("progress.assessing", "Assessing risk")
+    run_threads(judge, list(blocks(*found.shape, THREAD_CELLS)), label)
     return found[:, lead:]
 
 
@@ -50,7 +57,8 @@ def _since_common_fall(panel: Panel, periods: Ints) -> Ints:
         return np.zeros((len(panel.targets), len(periods)), dtype=np.int8)
     first = max(periods[0], 0)
     recent = panel.cube[..., first : periods[-1] + 1]
-    totals = np.fmax(carry_forward(recent), 0).sum(0)
+    parts = blocks(len(recent), recent[0].size)
+    totals = np.sum([np.fmax(carry_forward(recent[part]), 0).sum(0) for part in parts], axis=0)
     totals = np.pad(totals, ((0, 0), (first - periods[0], 0)), constant_values=np.nan)
     return _since_fall(totals, panel.is_count[: len(totals)], panel.calendar.period)
 
@@ -75,7 +83,7 @@ def _since_fall(values: Floats, counted: Bools, period: Period) -> Ints:
     noise = 2 * (noise + counted[rows] * np.exp(-due[is_fall]) / _FALL[period])
     is_fall[rows, columns] = (due - logs)[is_fall] > _BEYOND_NOISE[period] * np.sqrt(noise)
     age, limit = is_fall.astype(np.int8), np.where(is_fall, due + np.log(_STILL_DOWN), np.nan)
-    has_collapsed, falls_further = logs - due < np.log(_COLLAPSE), logs - last < np.log(_FURTHER)
+    has_collapsed, falls_further = logs - due < np.log(COLLAPSE), logs - last < np.log(_FURTHER)
     for later in range(2, MOST_DOUBTED + 1):
         limit = earlier(limit, stride)
         has_collapsed = earlier(has_collapsed, stride)

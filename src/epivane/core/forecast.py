@@ -1,6 +1,6 @@
 """Forecast: a point and quantiles for each series and horizon, and joint paths drawn from them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Self
@@ -10,7 +10,7 @@ import polars as pl
 
 from epivane.core.arrays import Dates, Floats, Ints
 from epivane.core.copula import Dependence as Dependence
-from epivane.core.copula import drawn
+from epivane.core.copula import R, over_draws
 from epivane.core.errors import SettingError
 from epivane.core.messages.message import Message
 from epivane.core.model.flat import flat_quantiles
@@ -115,8 +115,9 @@ class Forecast:
         if periods == 1:
             values = wide.at(levels)[:, 0]
         else:
-            chunks = wide.path_chunks(wide._affordable_paths)
-            sums = [of_draws(paths[:, :periods].sum(1), levels) for _, paths in chunks]
+            sums = wide.along_paths(
+                lambda _, paths: of_draws(paths[:, :periods].sum(1), levels), wide._affordable_paths
+            )
             values = np.concatenate(sums) / np.where(wide.panel.is_count, 1, periods)[:, None]
         rows = np.flatnonzero(~np.isnan(wide.panel.values).all(1))
         columns = zip(("forecast", *INTERVALS), values[rows].T, strict=True)
@@ -161,16 +162,19 @@ class Forecast:
 
     def paths(self, count: int = 1000) -> Floats:
         """Joint sample paths (series, horizon, path) in float32; whole numbers for counts."""
-        return np.concatenate([paths for _, paths in self.path_chunks(count)])
+        return np.concatenate(self.along_paths(lambda _, paths: paths, count))
 
-    def path_chunks(self, count: int = 1000) -> Iterator[tuple[slice, Floats]]:
-        """The same paths as `paths`, a slice of the series at a time."""
+    def along_paths(self, work: Callable[[slice, Floats], R], count: int = 1000) -> list[R]:
+        """What `work` makes of each slice of the series and its `paths`, which are not all kept."""
         summed = self._usual_sums if count == self._affordable_paths else self._summed_paths(count)
         at = np.array(list(self.sums), dtype=int)
-        for rows, paths in self._drawn(count):
+
+        def with_sums(rows: slice, paths: Floats) -> R:
             inside = (rows.start <= at) & (at < rows.stop)
             paths[at[inside] - rows.start] = summed[inside]
-            yield rows, paths
+            return work(rows, paths)
+
+        return self._over_draws(with_sums, count)
 
     def widened(self, panel: Panel, rows: Ints, only_summed: bool = False) -> Self:
         """For a panel that has these series at `rows`, with its totals summed along the paths.
@@ -213,16 +217,20 @@ class Forecast:
         shares = np.concatenate([totals.shares(self.panel, each) for each in self.sums.values()])
         order = np.argsort(parts, kind="stable")
         ordered = parts[order]
-        for rows, paths in self._drawn(count):
+
+        def added_up(rows: slice, paths: Floats) -> tuple[Ints, Floats]:
             inside = order[slice(*np.searchsorted(ordered, [rows.start, rows.stop]))]
             touched, position = np.unique(totals_of[inside], return_inverse=True)
             weights = np.zeros((len(touched), len(paths)), np.float32)
             weights[position, parts[inside] - rows.start] = shares[inside]
-            summed[touched] += np.tensordot(weights, paths, 1)
+            return touched, np.tensordot(weights, paths, 1)
+
+        for touched, part in self._over_draws(added_up, count):
+            summed[touched] += part
         return summed
 
-    def _drawn(self, count: int) -> Iterator[tuple[slice, Floats]]:
-        return drawn(self.panel, self.grid, self.dependence, self.seed, count)
+    def _over_draws(self, work: Callable[[slice, Floats], R], count: int) -> list[R]:
+        return over_draws(work, self.panel, self.grid, self.dependence, self.seed, count)
 
     @property
     def _affordable_paths(self) -> int:

@@ -145,12 +145,12 @@ class Panel:
         """The location's id and the target's name for each row of `values`."""
         return [(place.id, target.name) for place in self.locations for target in self.targets]
 
-    @property
+    @cached_property
     def is_count(self) -> Bools:
         """By series."""
         return np.tile([target.kind == "count" for target in self.targets], len(self.locations))
 
-    @property
+    @cached_property
     def bounds(self) -> Floats:
         """By series, the most that it can be."""
         return np.tile([target.bound or np.inf for target in self.targets], len(self.locations))
@@ -283,9 +283,13 @@ class Panel:
         """The `location` and `target` columns of a table whose lines belong to these series."""
         places, kinds = np.divmod(np.asarray(rows, dtype=np.int64), len(self.targets))
         return {
-            "location": pl.Series([place.id for place in self.locations]).gather(places),
+            "location": self._ids.gather(places),
             "target": pl.Series([target.name for target in self.targets]).gather(kinds),
         }
+
+    @cached_property
+    def _ids(self) -> pl.Series:
+        return pl.Series([place.id for place in self.locations])
 
     def to_frame(self) -> pl.DataFrame:
         """`location, target, date, value`, with null for missing."""

@@ -204,10 +204,9 @@ def _past(panel: Panel, origin: int, protocol: Protocol, on_totals: bool) -> Pan
 def _accumulated(forecast: Forecast) -> tuple[Floats, Floats]:
     past = forecast.panel
     so_far = np.nansum(past.values, axis=1) + (0 if past.opening is None else past.opening)
-    sums = [
-        np.moveaxis(np.quantile(paths.cumsum(1), LEVELS, axis=-1), 0, -1)
-        for _, paths in forecast.path_chunks()
-    ]
+    sums = forecast.along_paths(
+        lambda _, paths: np.moveaxis(np.quantile(paths.cumsum(1), LEVELS, axis=-1), 0, -1)
+    )
     grid = so_far[:, None, None] + np.concatenate(sums)
     return so_far[:, None] + forecast.point.cumsum(1), grid
 

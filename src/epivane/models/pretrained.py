@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from epivane.core.arrays import Floats, Ints, previous_observed
-from epivane.core.falls import MOST_DOUBTED, doubted
+from epivane.core.arrays import Floats, Ints, at_periods, previous_observed
+from epivane.core.falls import COLLAPSE, MOST_DOUBTED, doubted
 from epivane.core.messages.message import Message
 from epivane.core.model.contract import Fitted, Model, Prediction, State
 from epivane.core.model.settings import setting
@@ -120,9 +120,13 @@ def _origins(counts: Floats) -> Ints:
 
 def _looking_incomplete(panel: Panel) -> tuple[Ints, Ints]:
     """The series whose latest values are doubted, and the last period before those."""
-    rows = np.arange(panel.n_series)
-    periods = panel.n_periods + np.arange(-MOST_DOUBTED * panel.calendar.period.stride, 0)
+    rows, stride = np.arange(panel.n_series), panel.calendar.period.stride
+    periods = panel.n_periods + np.arange(-MOST_DOUBTED * stride, 0)
     count = np.logical_and.accumulate(doubted(panel, rows, periods)[:, ::-1], axis=1).sum(1)
+    if panel.doubt is not None:
+        # A nowcast has allowed for all but a collapse.
+        before = at_periods(panel.values, rows, periods[-1] + -count // stride * stride)
+        count *= panel.values[:, -1] < COLLAPSE * before
     return rows[count > 0], periods[-1] - count[count > 0]
 
 

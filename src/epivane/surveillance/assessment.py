@@ -10,12 +10,10 @@ from numpy.typing import NDArray
 
 from epivane.core.arrays import Floats, Ints, at_periods, previous_observed
 from epivane.core.forecast import Forecast
-from epivane.core.messages.message import Message
 from epivane.core.nowcasting.estimation import nowcast_of
 from epivane.core.panel import Panel
 from epivane.core.periods import Period
 from epivane.core.repairs import repaired
-from epivane.core.work.progress import track
 from epivane.surveillance.changes import ENDED, Earlier, change
 from epivane.surveillance.exceedance import exceedance, path_count
 from epivane.surveillance.growth import Recent, growth
@@ -182,15 +180,17 @@ def _along_paths(
     forecast: Forecast, estimated: Panel, now: Standing, recent: Recent, count: int
 ) -> dict[str, Floats]:
     period, counted = estimated.calendar.period, estimated.is_count
-    past = repaired(estimated).values[:, -LOOK_BACK[period] - 7 :]
+    past = repaired(estimated).values[:, -LOOK_BACK[period] - 7 :].copy()
     level = np.where(now.doubted, np.nan, recent.totals[:, -1] / period.stride)
-    label = Message("progress.assessing", "Assessing risk")
-    parts = [
-        exceedance(paths, now.only(rows), period, counted[rows])
-        | direction(level[rows], forecast.point[rows], paths, period, counted[rows])
-        | peak(past[rows], paths, period)
-        for rows, paths in track(forecast.path_chunks(count), 0, label)
-    ]
+
+    def judged(rows: slice, paths: Floats) -> dict[str, Floats]:
+        return (
+            exceedance(paths, now.only(rows), period, counted[rows])
+            | direction(level[rows], forecast.point[rows], paths, period, counted[rows])
+            | peak(past[rows], paths, period)
+        )
+
+    parts = forecast.along_paths(judged, count)
     found = {name: np.concatenate([part[name] for part in parts], dtype=float) for name in parts[0]}
     for name, values in found.items():
         values[(now.latest == NEVER) | (now.doubted & name.startswith("peak"))] = np.nan

@@ -159,8 +159,10 @@ def _judged(
         dependence=past.dependence[position],
         seed=seed,
     )
-    chunks = forecast.path_chunks(path_count(past.point.size, _PATHS))
-    parts = [exceedance(paths, then.only(at), period, counted[at]) for at, paths in chunks]
+    parts = forecast.along_paths(
+        lambda at, paths: exceedance(paths, then.only(at), period, counted[at]),
+        path_count(past.point.size, _PATHS),
+    )
     by_period, chance = (
         np.concatenate([part[name] for part in parts])
         for name in ("probability_by_period", "outbreak_probability")

@@ -3,10 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from epivane.core.arrays import Bools, Floats, Ints
 from epivane.core.messages.message import Message, ReaderMessage
@@ -38,15 +36,18 @@ class Judged:
             self, channel=channel, evidence=self.evidence[:, :count], single=self.single[:, :count]
         )
 
-    def followed_by(self, later: "Judged", rows: Ints) -> "Judged":
-        """With the next periods, from these rows of another."""
+    def only(self, rows: slice | Ints) -> "Judged":
+        channel = Channel(*(values[rows] for values in vars(self.channel).values()))
+        return Judged(channel, *(values[rows] for values in list(vars(self).values())[1:]))
 
-        def joined(own: NDArray[Any], theirs: NDArray[Any]) -> NDArray[Any]:
-            return np.hstack([own, theirs[rows]])
-
-        limits = map(joined, vars(self.channel).values(), vars(later.channel).values())
-        evidence, single = joined(self.evidence, later.evidence), joined(self.single, later.single)
-        return replace(self, channel=Channel(*limits), evidence=evidence, single=single)
+    def followed_by(self, later: "Judged") -> "Judged":
+        pairs = zip(vars(self.channel).values(), vars(later.channel).values(), strict=True)
+        return replace(
+            self,
+            channel=Channel(*map(np.hstack, pairs)),
+            evidence=np.hstack([self.evidence, later.evidence]),
+            single=np.hstack([self.single, later.single]),
+        )
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,8 @@ class Rule:
                 channel, evidence[at] = method.judge(own)
             else:
                 channel = method.channel(own)
-            limits[:, at] = channel.lower, channel.centre, channel.threshold
+            for limit, values in zip(limits, vars(channel).values(), strict=True):
+                limit[at] = values
             least[at], is_decisive[at] = rule.min_cases, method.is_decisive
             uses_history[at] = method.uses_history
             if rule.single_case:
@@ -99,12 +101,15 @@ class Rule:
             if rule.single_case is not False and isinstance(method, Auto):
                 single[at] |= is_new(own)
         least *= cells.panel.is_count[cells.rows]
-        lower, centre, threshold = np.minimum(limits, cells.panel.bounds[cells.rows, None])
+        *_, threshold = np.minimum(limits, cells.panel.bounds[cells.rows, None], out=limits)
+        np.maximum(threshold, np.maximum(least - 1, 0)[:, None], out=threshold)
         # Rounding keeps a count that equals its threshold from passing it by a rounding error.
-        threshold = np.maximum(threshold, np.maximum(least - 1, 0)[:, None]).round(9)
-        lower, centre, threshold = (np.where(single, 0, x) for x in (lower, centre, threshold))
-        channel = Channel(lower, centre, threshold)
-        return Judged(channel, evidence, single, least, is_decisive, uses_history)
+        threshold.round(9, out=threshold)
+        np.copyto(limits, 0, where=single)
+        return Judged(Channel(*limits), evidence, single, least, is_decisive, uses_history)
+
+    def fitted_since(self, panel: Panel, period: int) -> int:
+        return min(each.method.fitted_since(panel, period) for each in self.targets.values())
 
     def channel_of(self, panel: Panel, series: Ints, periods: Ints) -> Channel:
         """The usual range by (series, period), each period's from the data before it."""

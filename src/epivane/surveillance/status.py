@@ -10,9 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epivane.core import falls
-from epivane.core.arrays import Bools, Floats, Ints, earlier, previous_observed
+from epivane.core.arrays import (
+    THREAD_CELLS,
+    Bools,
+    Floats,
+    Ints,
+    blocks,
+    earlier,
+    previous_observed,
+)
+from epivane.core.messages.message import Message
 from epivane.core.panel import Panel
 from epivane.core.periods import Period
+from epivane.core.work.workers import run_threads
 from epivane.surveillance import reports
 from epivane.surveillance.detection import alarms, outbreaks
 from epivane.surveillance.rules import Judged, Rule
@@ -74,29 +84,50 @@ class Standing:
 
 def standing(panel: Panel, rule: Rule, origins: Ints, horizon: int) -> Standing:
     """Most series have just been quiet, so only the others are followed back, for up to a year."""
-    period, is_staged = panel.calendar.period, len(origins) == 1 and panel.n_series > _FEW_SERIES
-    year = np.arange(max(origins[0] - round(period.per_year), 0), origins[-1] + 1)
-    past = Cells.of(panel, year[-3 * QUIET[period] - 1 :] if is_staged else year)
+    period, end = panel.calendar.period, int(origins[-1]) + 1
+    year_ago = max(int(origins[0]) - round(period.per_year), 0)
+
+    def stage_before(first: int) -> Ints:
+        if len(origins) > 1 or panel.n_series <= _FEW_SERIES:
+            return np.arange(year_ago, first)
+        return np.arange(
+            max(rule.fitted_since(panel, first - 3 * QUIET[period] - 1), year_ago), first
+        )
+
+    past = Cells.of(panel, stage_before(end))
     ahead = (origins[:, None] + np.arange(1, horizon + 1)).ravel()
     periods, known = np.append(past.periods, ahead), np.append(past.known, origins.repeat(horizon))
     judged = rule.judge(Cells(panel, past.rows, periods, known))
     found = _standing(past, judged, origins, horizon)
-    rows, before = np.flatnonzero(found.cleared[:, 0] == NEVER), year[: -len(past.periods)]
-    if len(rows) and len(before):
-        judged = rule.judge(Cells.of(panel, before, rows)).followed_by(judged, rows)
-        longer = _standing(Cells.of(panel, year, rows), judged, origins, horizon)
+    while len(before := stage_before(past.periods[0])):
+        if not len(at := np.flatnonzero(found.cleared[past.rows, 0] == NEVER)):
+            break
+        past = Cells.of(panel, np.arange(before[0], end), past.rows[at])
+        judged = rule.judge(Cells.of(panel, before, past.rows)).followed_by(judged.only(at))
+        longer = _standing(past, judged, origins, horizon)
         for name in ("began", "cleared", "single"):
-            getattr(found, name)[rows] = getattr(longer, name)
+            getattr(found, name)[past.rows] = getattr(longer, name)
     return found
 
 
 def _standing(past: Cells, both: Judged, origins: Ints, horizon: int) -> Standing:
     """`both` is of the past periods and then of each origin's horizon."""
+    doubted = falls.doubted(past.panel, past.rows, past.periods)
+
+    def of_block(rows: slice) -> list[Any]:
+        found = _of_block(past.only(rows), both.only(rows), doubted[rows], origins, horizon)
+        return list(vars(found).values())
+
+    label = Message("progress.assessing", "Assessing risk")
+    parts = run_threads(of_block, list(blocks(*past.shape, THREAD_CELLS)), label)
+    return Standing(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _of_block(past: Cells, both: Judged, doubted: Bools, origins: Ints, horizon: int) -> Standing:
     panel, rows, first = past.panel, past.rows, past.periods[0]
     period, judged = panel.calendar.period, both.until(len(past.periods))
     fell_silent = reports.silent(past)
     values = np.where(fell_silent, np.nan, past.at(past.periods))
-    doubted = falls.doubted(panel, rows, past.periods)
     alarm, above = alarms(values, judged, period), values > judged.channel.threshold
     outbreak = outbreaks(values, judged, period, panel.is_count[rows])
     alarm |= outbreak

@@ -104,6 +104,10 @@ class Method(ABC):
         """The channel, and any evidence of a rise that adds up over periods, as a normal score."""
         return self.channel(cells), np.full(cells.shape, np.nan)
 
+    def fitted_since(self, panel: Panel, period: int) -> int:
+        """The first of the periods that share this one's fit, and so cost little more to judge."""
+        return period
+
     def applied_to(self, panel: Panel) -> Self:
         """Ready for this panel or any part of it. Refuses one that lacks what the method needs."""
         return self

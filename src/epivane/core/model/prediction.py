@@ -53,7 +53,8 @@ def settle(model: str, panel: Panel, prediction: Prediction) -> Forecast:
             )
         )
     ceiling = np.minimum(_CEILING * (np.fmax.reduce(panel.values, axis=1) + 10), panel.bounds)
-    grid = np.sort(np.clip(prediction.grid, 0, ceiling[:, None, None]))
+    grid = np.clip(prediction.grid, 0, ceiling[:, None, None])
+    grid.sort()
     point = grid[..., MEDIAN] if prediction.point is None else prediction.point
     point = np.clip(point, 0, ceiling[:, None])
     broken = np.flatnonzero(np.isnan(grid).any((1, 2)) | np.isnan(point).any(1))

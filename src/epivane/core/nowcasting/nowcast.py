@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from epivane.core.arrays import Dates, Floats
-from epivane.core.copula import Dependence, drawn
+from epivane.core.copula import Dependence, over_draws
 from epivane.core.panel import Panel
 from epivane.core.quantiles import INTERVALS, LEVELS, MEDIAN, at_levels
 from epivane.core.units import series_factors
@@ -82,8 +82,8 @@ class Nowcast:
 
     def draws(self, count: int = 1000, seed: int = 0) -> Floats:
         """Joint draws (series, period, draw) in float32; whole numbers for counts."""
-        chunks = drawn(self.panel, self.grid[:, ::-1], DEPENDENCE, seed, count)
-        return np.concatenate([draws[:, ::-1] for _, draws in chunks])
+        by_age = self.panel, self.grid[:, ::-1], DEPENDENCE, seed, count
+        return np.concatenate(over_draws(lambda _, draws: draws[:, ::-1], *by_age))
 
     @cached_property
     def estimated(self) -> Panel:

@@ -74,6 +74,11 @@ def _rendered(
     return [Markup("".join(map(once, row, classes))) for row in rows]
 
 
+def _longest_aside(rows: Iterable[Any]) -> int:
+    """Of the rows' last cells."""
+    return max((len(row[-1].aside or "") for row in rows), default=0)
+
+
 def _asset(name: str) -> Markup:
     """A style sheet or script as it is; as a template, its braces would be read as Jinja."""
     return Markup((_OUTPUTS / name).read_text(encoding="utf-8"))
@@ -92,7 +97,11 @@ def environment() -> Environment:
         lstrip_blocks=True,
     )
     jinja.globals |= {"asset": _asset, "version": __version__}
-    jinja.filters |= {"script_json": _script_json, "rendered": _rendered}
+    jinja.filters |= {
+        "script_json": _script_json,
+        "rendered": _rendered,
+        "longest_aside": _longest_aside,
+    }
     jinja.tests["text"] = lambda value: isinstance(value, Message | str)
     jinja.tests["a"] = lambda value, kind: type(value).__name__ == kind
     return jinja

@@ -220,7 +220,8 @@ def count_distinct(codes: Ints) -> int:
         for block in blocks(len(codes)):
             used[codes[block]] = True
         return int(np.count_nonzero(used))
-    ordered = np.sort(codes)
+    # Most files are in order already.
+    ordered = codes if (codes[1:] >= codes[:-1]).all() else np.sort(codes)
     return 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
 
 

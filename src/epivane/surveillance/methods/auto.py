@@ -1,12 +1,13 @@
 """The default threshold: an upper quantile of the counts that are usual at this time of year."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from epivane.core.arrays import Bools, Floats, Ints, blocks
+from epivane.core.arrays import THREAD_CELLS, Bools, Floats, Ints, blocks
 from epivane.core.messages.message import Message, ReaderMessage
 from epivane.core.panel import Panel
 from epivane.core.periods import Period
@@ -67,6 +68,12 @@ class Auto(Method):
         lower, centre, threshold, scores = self._estimates(cells, with_evidence=True)
         return Channel(lower, centre, threshold), scores
 
+    def fitted_since(self, panel: Panel, period: int) -> int:
+        for schedule in map(Schedule._make, _SCHEDULES[panel.calendar.period]):
+            if (end := int(_ends(panel, np.array(period), schedule))) >= schedule.reports:
+                return end + schedule.recent
+        return period
+
     def describe(self, panel: Panel) -> Message:
         return ReaderMessage(
             "threshold.auto",
@@ -87,24 +94,33 @@ class Auto(Method):
         found = np.full((4, *cells.shape), np.nan)
         period = cells.panel.calendar.period
         waiting = np.ones(cells.shape, dtype=bool)
+
+        def keep(wanted: Ints, columns: Ints, at: Ints, part: Floats) -> None:
+            rows = wanted[at, None]
+            is_new, waiting[rows, columns] = waiting[rows, columns], False
+            if not is_new.all():
+                part = np.where(is_new, part, found[:, rows, columns])
+            found[:, rows, columns] = part
+
         for schedule in map(Schedule._make, _SCHEDULES[period]):
-            ends = _ends(cells, schedule)
+            ends = _ends(cells.panel, cells.known, schedule)
             for end in np.unique(ends[waiting.any(0) & (ends >= schedule.reports)]).tolist():
                 columns = np.flatnonzero(ends == end)
                 asked = replace(cells, periods=cells.periods[columns], known=cells.known[columns])
                 wanted = np.flatnonzero(waiting[:, columns].any(1))
-                parts = self._from_fit(asked.only(wanted), end, schedule.reports, with_evidence)
-                for at, part in parts:
-                    rows = wanted[at, None]
-                    is_new = waiting[rows, columns]
-                    found[:, rows, columns] = np.where(is_new, part, found[:, rows, columns])
-                    waiting[rows, columns] = False
+                into = partial(keep, wanted, columns)
+                self._from_fit(asked.only(wanted), end, schedule.reports, with_evidence, into)
         return found
 
     def _from_fit(
-        self, cells: Cells, end: int, fewest: int, with_evidence: bool
-    ) -> list[tuple[Ints, Floats]]:
-        """By block, the positions of the rows with enough reports, and their estimates."""
+        self,
+        cells: Cells,
+        end: int,
+        fewest: int,
+        with_evidence: bool,
+        keep: Callable[[Ints, Floats], None],
+    ) -> None:
+        """`keep` gets the positions of rows with enough reports, and their estimates."""
         panel, period = cells.panel, cells.panel.calendar.period
         terms, periods = Terms(period, end), self._history(panel, end)
         ages = np.arange(len(periods))[::-1] / period.per_year
@@ -132,8 +148,8 @@ class Auto(Method):
             able &= np.nansum(values, axis=1) > 0
             return fitted(values[able], rows[able], None)[1].coefficients if able.any() else None
 
-        def estimated(block: slice) -> list[tuple[Ints, Floats]]:
-            chunk, parts = cells.only(block), []
+        def estimated(block: slice) -> None:
+            chunk = cells.only(block)
             values = chunk.at(periods)
             reports = (~np.isnan(values)).sum(1)
             borrows = (reports < FOR_OWN_SEASON * period.per_year) & (len(panel.locations) > 2)
@@ -141,14 +157,11 @@ class Auto(Method):
             for kind in np.unique(kinds[reports >= fewest]).tolist():
                 at = np.flatnonzero((kinds == kind) & (reports >= fewest))
                 fit = fitted(values[at], chunk.rows[at], lent(kind) if kind >= 0 else None)
-                parts.append(
-                    (block.start + at, _predicted(chunk.only(at), end, *fit, with_evidence))
-                )
-            return parts
+                keep(block.start + at, _predicted(chunk.only(at), end, *fit, with_evidence))
 
         label = Message("progress.assessing", "Assessing risk")
-        done = run_threads(estimated, list(blocks(len(cells.rows), len(periods))), label)
-        return [part for parts in done for part in parts]
+        chunks = list(blocks(len(cells.rows), len(periods), THREAD_CELLS))
+        run_threads(estimated, chunks, label)
 
     def _history(self, panel: Panel, end: int) -> Ints:
         """Reaches further back for each year that is skipped."""
@@ -158,13 +171,13 @@ class Auto(Method):
         return periods[-round(YEARS * panel.calendar.period.per_year) :]
 
 
-def _ends(cells: Cells, schedule: Schedule) -> Ints:
-    """For each period, the first one that its fit leaves out."""
+def _ends(panel: Panel, known: Ints, schedule: Schedule) -> Ints:
+    """For each last known period, the first one that its fit leaves out."""
     origin = schedule.reports
-    if schedule == _SCHEDULES[cells.panel.calendar.period][0]:
+    if schedule == _SCHEDULES[panel.calendar.period][0]:
         # From a fixed day, so that an export which drops its oldest rows keeps the same fits.
-        origin = int(cells.panel.calendar.indices(np.datetime64("2000-01-01")))
-    latest = cells.known - schedule.recent
+        origin = int(panel.calendar.indices(np.datetime64("2000-01-01")))
+    latest = known - schedule.recent
     return latest - (latest - origin) % schedule.every
 
 

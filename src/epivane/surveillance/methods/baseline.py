@@ -10,7 +10,7 @@ import numpy as np
 
 from epivane.core.arrays import Bools, Floats
 from epivane.core.periods import Period
-from epivane.surveillance.methods.counts import rough_upper_limit
+from epivane.surveillance.methods.counts import rough_limit, rough_upper_limit
 
 PERSISTENCE = {Period.DAY: 0.96 ** (1 / 7), Period.WEEK: 0.96, Period.MONTH: 0.8}
 """How much of a drift is left one period later."""
@@ -91,14 +91,19 @@ def fit(values: Floats, design: Floats, recency: Floats, prior: Prior, period: P
     power, drift = np.zeros_like(pivot), np.full_like(pivot, MOST_DRIFT)
     has_gaps = not seen.all()
     belief, mimicry = prior.variance, np.ones_like(prior.variance)
+    length, growth = _RUN_LENGTH[period], np.ones(1, np.float32)
+    filled, run = counts, _around(counts, length)
     for _ in range(_ROUNDS):
-        noise = mean * np.maximum(dispersion * np.exp(power * (log_mean - pivot)), 1)
-        variance = noise + drift * mean * mean
-        spread = np.sqrt(variance)
-        filled = np.where(seen, counts, mean) if has_gaps else counts
-        outbreak = filled > rough_upper_limit(_SPIKE, mean, variance, spread)
-        outbreak |= _in_runs(filled, mean, noise, drift, _RUN_LENGTH[period])
-        scores, size = (filled - mean) / spread, mean / spread
+        # Variances are held as multiples of the mean.
+        noise = np.maximum(dispersion * growth, 1)
+        variance = noise + drift * mean
+        spread, skew = np.sqrt(variance * mean), 2 * variance - 1
+        if has_gaps:
+            filled = np.where(seen, counts, mean)
+            run = _around(filled, length)
+        scores, size, skew = (filled - mean) / spread, mean / spread, skew / spread
+        outbreak = scores > rough_limit(_SPIKE, skew)
+        outbreak |= _is_high(run, mean, noise, drift, length) & (scores > 0)
         # An outbreak keeps a little weight, so that a new level is in time accepted.
         trust = _FLOOR / np.maximum(scores * scores * outbreak, _FLOOR)
         information = trust * weights * size * size
@@ -110,24 +115,26 @@ def fit(values: Floats, design: Floats, recency: Floats, prior: Prior, period: P
         coefficients += (proposed - coefficients) / np.maximum(largest, 1)[:, None]
         belief = _relevance(coefficients, precision, prior, weakened, mimicry)
         log_mean = _log_mean(design, coefficients)
-        skew, mean = (2 * variance / mean - 1) / spread, np.exp(log_mean)
+        mean = np.exp(log_mean)
         usual = (seen & ~outbreak).astype(np.float32)
         kept, usual_over_spread = np.maximum(usual.sum(0), 1), usual / spread
         scores, size = (counts - mean) * usual_over_spread, mean * usual_over_spread
         # The squares are too few by the tail that was cut off, and by the terms that were fitted.
         fitted = (1 - 1 / (weakened * np.einsum("sii->si", precision))).sum(1, np.float32)
         lost = (1.01 + 0.1 * _dot(skew, usual) / kept) * kept / np.maximum(kept - fitted, 1)
-        total = _dot(scores, scores) * lost
-        drift = _drift(scores, size, total, kept, period)
-        mimicry = _mimicry(drift * _dot(size, size) / np.maximum(total, 1e-9), prior, period)
+        total, sizes = _dot(scores, scores) * lost, _dot(size, size)
+        drift = np.minimum(_drift(scores, size, total, kept, period), 0.92 * total / (sizes + 1e-9))
+        mimicry = _mimicry(drift * sizes / np.maximum(total, 1e-9), prior, period)
         pivot = _dot(log_mean, usual) / kept
-        above = (log_mean - pivot) * usual
+        centred = log_mean - pivot
+        above = centred * usual
         slope = _dot(scores * scores, above) * kept / np.maximum(total, 1e-6)
         # The noisier a series, the more of its noise is in proportion to its level.
         likely = 1 - 0.75 * np.maximum(dispersion, 1) ** -0.3
         power = np.clip(power + (slope + 16 * (likely - power)) / (_dot(above, above) + 16), 0, 1)
-        per_unit = _dot(size * np.exp(power * above), usual_over_spread)
-        dispersion = (total - drift * _dot(size, size)) / np.maximum(per_unit, 1e-30)
+        growth = np.exp(power * centred)
+        per_unit = _dot(size * growth, usual_over_spread)
+        dispersion = (total - drift * sizes) / np.maximum(per_unit, 1e-30)
     # A few periods can agree by luck.
     dispersion = np.maximum(dispersion, 1) * (1 + 8 / np.maximum(kept - fitted, 2))
     drift = drift + prior.is_young * prior.unseen / 2
@@ -169,8 +176,10 @@ def _solve(
     design: Floats, weights: Floats, target: Floats, mean: Floats, variance: Floats
 ) -> tuple[Floats, Floats]:
     """Weighted least squares under a prior: coefficients by (series, term), and their precision."""
-    terms = design.shape[1]
-    precision = (weights.T @ _products(design)).reshape(-1, terms, terms).astype(float)
+    rows, columns = np.triu_indices(design.shape[1])
+    pairs = np.empty((design.shape[1],) * 2, dtype=int)
+    pairs[rows, columns] = pairs[columns, rows] = np.arange(len(rows))
+    precision = (weights.T @ (design[:, rows] * design[:, columns])).astype(float).take(pairs, 1)
     # Single precision leaves a sum of products only nearly positive definite.
     diagonal = np.einsum("sii->si", precision)
     diagonal += 1 / variance + 1e-5 * diagonal
@@ -200,13 +209,12 @@ def _mimicry(share: Floats, prior: Prior, period: Period) -> Floats:
     return np.asarray(mimicry * (1 + 5 * np.outer(share, prior.frequencies == 0)))
 
 
-def _in_runs(values: Floats, mean: Floats, noise: Floats, drift: Floats, length: int) -> Bools:
-    """Whether a period is high, and those around it are together too high."""
+def _is_high(run: Floats, mean: Floats, noise: Floats, drift: Floats, length: int) -> Bools:
+    """Whether the sum of the periods around each is too high."""
     expected = _around(mean, length)
-    noise = np.minimum(noise, mean * (_MOST_POISSONS + _MOST_NOISE * mean))
+    noise = mean * np.minimum(noise, _MOST_POISSONS + _MOST_NOISE * mean)
     variance = _around(noise, length) + np.minimum(drift, MOST_DRIFT) * expected * expected
-    limit = rough_upper_limit(_RUN, expected, variance, np.sqrt(variance))
-    return (_around(values, length) > limit) & (values > mean)
+    return run > rough_upper_limit(_RUN, expected, variance, np.sqrt(variance))
 
 
 def _drift(scores: Floats, size: Floats, total: Floats, kept: Floats, period: Period) -> Floats:
@@ -214,11 +222,11 @@ def _drift(scores: Floats, size: Floats, total: Floats, kept: Floats, period: Pe
     lags, left = _LAGS[period], PERSISTENCE[period]
     alike = sum(_dot(scores[lag:], scores[:-lag]) for lag in lags) - total / np.sqrt(kept)
     if_all_drift = sum(_dot(size[lag:], size[:-lag]) * left**lag for lag in lags)
-    most = 0.92 * total / np.maximum(_dot(size, size), 1e-9)
-    return np.asarray(np.clip(alike / np.maximum(if_all_drift, 1e-9), 0, most))
+    return np.asarray(np.maximum(alike / np.maximum(if_all_drift, 1e-9), 0))
 
 
 def _around(values: Floats, length: int) -> Floats:
+    """Sums over so many periods, centred on each."""
     sums = values.copy()
     for lag in range(1, length // 2 + 1):
         sums[lag:] += values[:-lag]

@@ -30,8 +30,12 @@ def upper_limit(score: float, mean: Floats, variance: Floats) -> Floats:
 
 
 def rough_upper_limit(score: float, mean: Floats, variance: Floats, spread: Floats) -> Floats:
-    """Cornish and Fisher's first correction for skew."""
-    return mean + score * spread + (score**2 - 1) / 6 * (2 * variance / mean - 1)
+    return mean + spread * rough_limit(score, (2 * variance / mean - 1) / spread)
+
+
+def rough_limit(score: float, skew: Floats) -> Floats:
+    """In standard deviations, by Cornish and Fisher's first correction."""
+    return score + (score**2 - 1) / 6 * skew
 
 
 def lower_limit(score: float, mean: Floats, variance: Floats) -> Floats:

@@ -74,7 +74,7 @@ def _extent(scope: Scope) -> Text:
     )
     files = names.first_few(scope.bulletin.sources, 3)
     source = ReaderMessage("quality.source", "It was read from {files}.", files=files)
-    missing = float(np.isnan(panel.values[places["series"].to_numpy()]).mean())
+    missing = float(np.isnan(panel.values).mean(1)[places["series"].to_numpy()].mean())
     gaps = ReaderMessage(
         "quality.missing",
         "{any, select, true {{share} of the values are missing, and were not taken for zeros.} "

@@ -61,9 +61,9 @@ def main(
     teachers = [
         *[Recipe(4 * steps, batch=256, muon=False, learning_rate=0.002)] * 4,
         *[Recipe(steps)] * 3,
-        *[Recipe(3 * steps, width=160)] * 2,
+        *[Recipe(times * steps, width=160) for times in (3, 3, 6, 6)],
     ]
-    student = Recipe(5 * steps, width=192, dropout=0, learning_rate=0.002, weight_decay=0.01)
+    student = Recipe(8 * steps, width=192, dropout=0, learning_rate=0.002, weight_decay=0.01)
     out = out or (checkpoints / "validation.safetensors" if validate else SHIPPED)
     _train(drawn, teachers, student, seed, checkpoints, out)
     _report(out, held_out)

@@ -22,7 +22,7 @@ from training.simulator import REGIMES, simulate
 HORIZONS = 6
 USUAL_HORIZON = {Period.DAY: 21, Period.WEEK: 8, Period.MONTH: 12}
 _PER_DRAW = 256
-_LIFT = 0.25
+_LIFTS = {Period.DAY: 0.25, Period.WEEK: 0.4, Period.MONTH: 0}
 _SHARES = {
     "real": 0.14,
     "drifted": 0.17,
@@ -120,13 +120,15 @@ def _lift(windows: Windows, level: Floats, horizons: Ints) -> Floats:
     """On epidemics that they have not seen, the teachers end a shared rise too early.
 
     The lift is whole once the panel's mean has doubled in three weeks, in a place with 20 cases.
-    Monthly rises end sooner than they expect, and get none.
+    Monthly rises, and weekly ones with no earlier season, last no longer than they expect.
     """
     period = windows.period
     growth = -or_else(Channel.of(windows.mean, period).smooth[-1 - 3 * period.stride])
     surge = np.clip(growth / np.log(2), 0, 1) * np.minimum(level / 3, 1)
+    if period is Period.WEEK:
+        surge = surge * np.clip((~np.isnan(windows.own)).sum(0) / 26 - 1, 0, 1)
     nearness = np.minimum(USUAL_HORIZON[period] / horizons, 1)
-    return np.asarray(_LIFT * (period is not Period.MONTH) * surge[:, None] * nearness)
+    return np.asarray(_LIFTS[period] * surge[:, None] * nearness)
 
 
 def origin_chances(logs: Floats) -> Floats:

@@ -120,13 +120,19 @@ def _lift(windows: Windows, level: Floats, horizons: Ints) -> Floats:
     """On epidemics that they have not seen, the teachers end a shared rise too early.
 
     The lift is whole once the panel's mean has doubled in three weeks, in a place with 20 cases.
+    A weekly rise of the place alone gets half of it.
     Monthly rises, and weekly ones with no earlier season, last no longer than they expect.
     """
     period = windows.period
-    growth = -or_else(Channel.of(windows.mean, period).smooth[-1 - 3 * period.stride])
-    surge = np.clip(growth / np.log(2), 0, 1) * np.minimum(level / 3, 1)
+
+    def doubled(logs: Floats) -> Floats:
+        growth = -or_else(Channel.of(logs, period).smooth[-1 - 3 * period.stride])
+        return np.asarray(np.clip(growth / np.log(2), 0, 1) * np.minimum(level / 3, 1))
+
+    surge = doubled(windows.mean)
     if period is Period.WEEK:
-        surge = surge * np.clip((~np.isnan(windows.own)).sum(0) / 26 - 1, 0, 1)
+        seasoned = np.clip((~np.isnan(windows.own)).sum(0) / 26 - 1, 0, 1)
+        surge = np.maximum(surge, doubled(windows.own) / 2) * seasoned
     nearness = np.minimum(USUAL_HORIZON[period] / horizons, 1)
     return np.asarray(_LIFTS[period] * surge[:, None] * nearness)
 

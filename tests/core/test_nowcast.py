@@ -174,13 +174,16 @@ def test_offices_that_closed_for_two_weeks_make_no_fall_and_no_surge(since, tole
     assert np.abs(np.log(found.point[:, -4:] / truth[:, -4:])).mean() < tolerance
 
 
-def test_one_place_that_stalls_is_not_taken_to_have_no_cases():
+@pytest.mark.parametrize("share", [0, 0.1])
+def test_one_place_that_stalls_is_not_taken_to_have_no_cases(share):
     truth = seasonal_counts(6, 130, level=2000)
     last = make_panel(truth).last_date
     frame = until(delayed(truth, [0.9, 0.07, 0.03]), last)
     is_held = (pl.col("location") == pl.first("location")) & (pl.col("date") == last)
-    found = nowcast(frame.with_columns(value=pl.when(is_held).then(0).otherwise("value")))
-    assert found.point[0, -1] == pytest.approx(truth[0, -1], rel=0.5)
+    sent = pl.when(is_held).then((share * pl.col("value")).round()).otherwise("value")
+    found = nowcast(frame.with_columns(value=sent))
+    assert found.point[0, -1] == pytest.approx(truth[0, -1], rel=0.25)
+    assert found.at([0.025])[0, -1, 0] < truth[0, -1] / 3
 
 
 def test_with_almost_nothing_in_the_nowcast_is_as_good_as_the_forecast():

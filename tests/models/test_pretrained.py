@@ -1,4 +1,5 @@
 from dataclasses import replace
+from importlib.resources import files
 
 import jax.numpy as jnp
 import numpy as np
@@ -16,7 +17,7 @@ from epivane.core.pretrained.quantiles import SHIPPED
 from epivane.core.pretrained.weights import load_networks
 from epivane.core.pretrained.windows import History
 from epivane.core.quantiles import LEVELS
-from epivane.core.scores import log_wis
+from epivane.core.scores import covered, log_wis
 from tests.panels import make_panel, seasonal_counts
 
 
@@ -96,6 +97,23 @@ def test_the_shipped_weights_keep_their_score():
         for name in ("pretrained", "flat")
     )
     assert ours < 0.55 * flat
+
+
+def test_the_shipped_weights_keep_their_score_on_taiwans_dengue():
+    panel = epivane.read(files("epivane.cli") / "example" / "taiwan-dengue.csv")
+    origins = range(panel.n_periods - 5, 100, -4)
+    observed = np.stack([panel.values[:, origin + 1 : origin + 5] for origin in origins])
+    ours, flat = (
+        np.stack([epivane.forecast(panel.until(at), 4, name).grid[:22] for at in origins])
+        for name in ("pretrained", "flat")
+    )
+    print(
+        log_wis(ours, observed).mean(),
+        log_wis(flat, observed).mean(),
+        covered(ours, observed, 0.95)[observed >= 5].mean(),
+    )
+    assert log_wis(ours, observed).mean() < 0.1
+    assert log_wis(ours, observed).mean() < 0.7 * log_wis(flat, observed).mean()
 
 
 def test_weights_of_format_1_ignore_the_newer_inputs(tmp_path):

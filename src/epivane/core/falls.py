@@ -24,7 +24,10 @@ _FALL = {Period.DAY: 0.6, Period.WEEK: 0.7, Period.MONTH: 0.55}
 _STILL_DOWN = 0.75
 # No epidemic falls to this share in one period. After a lesser fall, a further one bears it out.
 COLLAPSE, _FURTHER = 1 / 3, 0.7
-MOST_DOUBTED, _FEWEST_DUE = 3, 10
+MOST_DOUBTED, FEWEST_DUE = 3, 10
+CHANCE_INCOMPLETE = 0.7
+"""Of a report that is doubted. Otherwise the fall is real."""
+
 # A season can halve a count from one month to the next.
 _BEYOND_NOISE = {Period.DAY: 2.3, Period.WEEK: 2.3, Period.MONTH: 3.2}
 _NOISE_FROM = 10
@@ -73,7 +76,7 @@ def _since_fall(values: Floats, counted: Bools, period: Period) -> Ints:
     due = np.fmin(last, before + np.clip(np.nan_to_num(before - third), 0, 0.7))
     due += np.fmin(last - before, 0)
     is_fall = (logs - due < np.log(_FALL[period])) & ~np.isnan(last + before)
-    is_fall &= (due >= np.log(_FEWEST_DUE)) | ~counted[:, None]
+    is_fall &= (due >= np.log(FEWEST_DUE)) | ~counted[:, None]
     rows, columns = np.nonzero(is_fall)
     past = at_periods(
         logs, rows[:, None], columns[:, None] - stride * np.arange(1, _NOISE_FROM + 3)

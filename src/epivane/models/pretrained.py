@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from epivane.core.arrays import Floats, Ints, at_periods, previous_observed
-from epivane.core.falls import COLLAPSE, MOST_DOUBTED, doubted
+from epivane.core.falls import CHANCE_INCOMPLETE, COLLAPSE, MOST_DOUBTED, doubted
 from epivane.core.messages.message import Message
 from epivane.core.model.contract import Fitted, Model, Prediction, State
 from epivane.core.model.settings import setting
@@ -24,8 +24,6 @@ _BRIDGED = 2
 # Among fewer locations, one outbreak would be taken for the course of all.
 _FEWEST_TO_BRIDGE = 8
 _USUAL_SPANS = 13
-# Of a report that is doubted. Otherwise the fall is real.
-_CHANCE_INCOMPLETE = 0.7
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,7 +81,7 @@ class Pretrained(Model):
         steps = panel.n_periods - origins[:, None] + np.arange(horizon)
         doubt = None if panel.doubt is None else doubt_figures(panel.doubt)[:, rows]
         grid, without = np.split(self._run(panel, rows, origins, steps, doubt), [panel.n_series])
-        grid[unsure] = mixture(without, grid[unsure], _CHANCE_INCOMPLETE)
+        grid[unsure] = mixture(without, grid[unsure], CHANCE_INCOMPLETE)
         if len(others := _beside_lone_outbreak(panel)):
             grid[others] = self._latest(panel.take(others), horizon)
         return grid

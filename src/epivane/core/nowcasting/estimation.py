@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from epivane.core.arrays import Floats, Ints
-from epivane.core.nowcasting.evidence import evidence
+from epivane.core.falls import CHANCE_INCOMPLETE, COLLAPSE, FEWEST_DUE
+from epivane.core.nowcasting.evidence import Evidence, evidence
 from epivane.core.nowcasting.ladder import Ladder
 from epivane.core.nowcasting.nowcast import Nowcast
 from epivane.core.nowcasting.prior import onward
@@ -16,7 +17,7 @@ from epivane.core.panel import Panel
 from epivane.core.periods import Period
 from epivane.core.pretrained.network import Weights, forward
 from epivane.core.pretrained.weights import load_networks
-from epivane.core.quantiles import LEVELS, from_log
+from epivane.core.quantiles import LEVELS, MEDIAN, from_log, mixture, normal_scores
 from epivane.core.revisions import Revisions
 from epivane.core.units import as_counts
 from epivane.core.work.memo import Memo
@@ -27,6 +28,8 @@ SHIPPED = Path(__file__).with_name("weights.safetensors")
 _FEWEST_PERIODS = {Period.DAY: 14, Period.WEEK: 4, Period.MONTH: 4}
 # A period is nowcast while, on average, it is this far from its final value.
 _UNSETTLED = 0.01
+# In standard deviations of the forecaster's prior.
+_SURELY = 4
 
 # A fit, its forecast, the track records and the pages all ask about the same triangles.
 _remembered = Memo[Floats](lambda grid: grid.nbytes)
@@ -62,9 +65,23 @@ def final_quantiles(triangle: Triangle, networks: Sequence[Weights]) -> Floats:
     guesses = found.guesses.reshape(len(context), 1, -1)
     errors = np.mean([forward(network, context, guesses) for network in networks], axis=0)
     errors = errors.reshape(*found.unit.shape, -1) * found.unit[..., None]
-    grid = from_log(found.estimate[..., None].astype(float) + errors)
+    grid = from_log(_if_stalled(found.estimate[..., None].astype(float) + errors, found))
     only_grows = not (triangle.then > triangle.since).any()
     return np.maximum(grid, triangle.now[:, :ages, None]) if only_grows else grid
+
+
+def _if_stalled(logs: Floats, found: Evidence) -> Floats:
+    """A collapse is mostly a stall, even in a place that has had none.
+
+    The network learned on real counts, which keep such faults for good, and so believes too many.
+    """
+    fall = found.prior - logs[..., MEDIAN]
+    is_due = found.prior - _SURELY * found.spread > np.log1p(FEWEST_DUE * COLLAPSE)
+    stalled = is_due & (fall > np.maximum(-np.log(COLLAPSE), _SURELY * found.spread))
+    if stalled.any():
+        usual = found.prior[stalled, None] + found.spread[stalled, None] * normal_scores()
+        logs[stalled] = mixture(usual, logs[stalled], CHANCE_INCOMPLETE)
+    return logs
 
 
 def _shipped_quantiles(triangle: Triangle) -> Floats:

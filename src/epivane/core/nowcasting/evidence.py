@@ -25,13 +25,16 @@ _SMALLEST_UNIT = 2e-4
 class Evidence:
     """By (series, age[, feature]). The network's output is in `unit`s around `estimate`, a log.
 
-    `guesses` are other estimates, which it may weigh directly; `context` is everything.
+    `guesses` are other estimates, which it may weigh directly; `context` is everything. `prior` is
+    the forecaster's log from the periods before, and `spread` its standard deviation.
     """
 
     estimate: Floats
     unit: Floats
     guesses: Floats
     context: Floats
+    prior: Floats
+    spread: Floats
 
 
 def evidence(triangle: Triangle, ladder: Ladder, ages: int) -> Evidence:
@@ -128,7 +131,8 @@ def evidence(triangle: Triangle, ladder: Ladder, ages: int) -> Evidence:
     ]
     linear = _joined([each / unit for each in relative], unit.shape)
     context = np.arcsinh(np.concatenate([linear, _joined(absolute, unit.shape)], -1))
-    return Evidence(estimate, unit, np.clip(linear[..., : len(guesses)], -8, 8), context)
+    direct = np.clip(linear[..., : len(guesses)], -8, 8)
+    return Evidence(estimate, unit, direct, context, foreseen[0], spreads[0])
 
 
 def _setting(triangle: Triangle, ages: int) -> list[Floats]:

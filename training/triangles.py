@@ -124,7 +124,7 @@ def _with_shocks(rng: Generator, values: Floats, period: Period) -> Floats:
 
 
 def _to_nowcast(rng: Generator, moment: _Moment) -> Examples:
-    triangle = moment.triangle.without_slips().without_closures()
+    triangle = moment.triangle.without_absences().without_slips().without_closures()
     final = moment.final[:, moment.origin :: -1]
     usual = 14 if triangle.period is Period.DAY else 4
     ages = min(triangle.extent.ages if rng.random() < 0.3 else usual, final.shape[1])

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from statistics import NormalDist
 from typing import TypeVar
 
 import numpy as np
@@ -22,6 +23,8 @@ _STEADINESS = 4.0
 _FRESH_SCORES, _FEWEST_FRESH = 1_000_000, 64
 # A draw is looked up among this many values, within this many standard deviations.
 _STEPS, _FARTHEST = 256, 4
+# A count of this size shares half as much of its error as a large one.
+_HALF_SHARED = 4
 
 
 @dataclass(frozen=True)
@@ -50,17 +53,19 @@ def over_draws(
     dependence: Dependence,
     seed: int,
     count: int,
+    means: Floats | None = None,
 ) -> list[R]:
     """What `work` makes of each slice of the series and its draws (series, period, draw).
 
-    They are in float32. Counts are whole, and shares within their bounds.
+    They are in float32. Counts are whole, and shares within their bounds. `means` are as a
+    Forecast's.
     """
     horizon, usual = grid.shape[1], dependence.shared
     rng = np.random.default_rng(derive_seed(seed, "paths", panel.last_date))
     mixing = np.linalg.cholesky(dependence.across_horizons(horizon)).astype(np.float32)
     together, apart = (max(_STEADINESS * share, 1e-9) for share in (usual, 1 - usual))
     shared = rng.beta(together, apart, count).astype(np.float32)
-    common = shared**0.5 * (mixing @ rng.standard_normal((horizon, count), np.float32))
+    common = mixing @ rng.standard_normal((horizon, count), np.float32)
     whole, bounds = panel.is_count[:, None, None], panel.bounds[:, None, None]
     per_score = _STEPS / (2 * _FARTHEST)
     own_scores = _own_scores(rng, mixing, len(grid), count)
@@ -71,14 +76,32 @@ def over_draws(
         if np.isfinite(bounds[rows]).any():
             np.minimum(values, bounds[rows], out=values)
         np.rint(values, out=values, where=whole[rows].all() or whole[rows])
-        scores *= per_score * (1 - shared) ** 0.5
-        scores += per_score * common + _STEPS / 2
+        if means is not None:
+            _give_means(values, means[rows])
+        # What chance alone gives a small count is no other place's.
+        sizes = grid[rows].mean((1, 2), keepdims=True, dtype=np.float32)
+        own_share = shared * np.where(whole[rows], sizes / (sizes + _HALF_SHARED), 1)
+        scores *= per_score * np.sqrt(1 - own_share)
+        scores += per_score * np.sqrt(own_share) * common
+        scores += _STEPS / 2
         steps = np.clip(scores, 0, _STEPS - 1, out=scores).astype(np.intp)
         steps += np.arange(0, values.size, _STEPS).reshape(-1, horizon, 1)
         return work(rows, values.take(steps))
 
     chunks = list(blocks(len(grid), horizon * count, THREAD_CELLS))
     return run_threads(worked, chunks, Message("progress.forecasting", "Forecasting"))
+
+
+def _give_means(values: Floats, means: Floats) -> None:
+    """Set the chance of any case, in values by (…, step), so that they have these means."""
+    if not (is_given := ~np.isnan(means)).any():
+        return
+    own, beyond = values[is_given], _beyond()
+    chances = beyond - np.append(beyond[1:], 0)
+    if_any = np.maximum((own @ chances + 1e-6) / ((own > 0) @ chances + 1e-6), 1)
+    values[is_given] = np.maximum(own, 1) * (
+        beyond - chances / 2 < (means[is_given] / if_any)[:, None]
+    )
 
 
 def _own_scores(
@@ -98,6 +121,13 @@ def _own_scores(
     later = (rng.random(series - fresh) * len(stretches)).astype(int)
     starts = np.append(count * np.arange(fresh), later)
     return lambda rows: stretches[starts[rows]]
+
+
+@cache
+def _beyond() -> Floats:
+    """The chance of each step or a later one."""
+    edges = np.linspace(-_FARTHEST, _FARTHEST, _STEPS, endpoint=False)
+    return np.array([1, *(NormalDist().cdf(-edge) for edge in edges[1:])], np.float32)
 
 
 @cache

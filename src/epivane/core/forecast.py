@@ -31,6 +31,7 @@ class Forecast:
     `point` is (series, horizon) and `grid` is (series, horizon, level), at `LEVELS`. `failures`
     gives the reason for each series that the model could not forecast; the flat forecast stands in.
     `sums` gives, for each series whose paths are the sum of others', the rows of those.
+    The paths of a sparse count are given its entry in `means()`, unless that is NaN.
 
     Example:
         panel = epivane.read("cases.csv")
@@ -47,6 +48,7 @@ class Forecast:
     dependence: Dependence = field(default_factory=Dependence)
     seed: int = 0
     sums: Mapping[int, Ints] = field(default_factory=dict)
+    means: Callable[[], Floats] | None = None
 
     def __repr__(self) -> str:
         return (
@@ -198,10 +200,24 @@ class Forecast:
             if all(part in failures for part in parts.tolist()):
                 failures[row] = failures[parts[0]]
         failures = dict(sorted(failures.items()))
-        wide = replace(self, panel=panel, point=point, grid=grid, sums=sums, failures=failures)
+        means = np.full(point.shape, np.nan)
+        means[rows] = self._means
+        wide = replace(
+            self,
+            panel=panel,
+            point=point,
+            grid=grid,
+            sums=sums,
+            failures=failures,
+            means=means.copy,
+        )
         grid[list(sums)] = of_draws(wide._usual_sums, LEVELS)
         point[list(sums)] = grid[list(sums), :, MEDIAN]
         return wide
+
+    @cached_property
+    def _means(self) -> Floats:
+        return np.full(self.point.shape, np.nan) if self.means is None else self.means()
 
     @cached_property
     def _usual_sums(self) -> Floats:
@@ -230,7 +246,9 @@ class Forecast:
         return summed
 
     def _over_draws(self, work: Callable[[slice, Floats], R], count: int) -> list[R]:
-        return over_draws(work, self.panel, self.grid, self.dependence, self.seed, count)
+        return over_draws(
+            work, self.panel, self.grid, self.dependence, self.seed, count, self._means
+        )
 
     @property
     def _affordable_paths(self) -> int:

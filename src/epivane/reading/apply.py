@@ -23,7 +23,7 @@ from epivane.reading.panel.assembly import assemble
 from epivane.reading.panel.checks import point_out_lookalikes, point_out_silences
 from epivane.reading.panel.joins import join_covariates, join_population
 from epivane.reading.panel.overlaps import superseded_rows
-from epivane.reading.panel.ranges import extended_to_last, selected_periods
+from epivane.reading.panel.ranges import extended_to_last, is_cut_by_last, selected_periods
 from epivane.reading.panel.reports import with_reports
 from epivane.reading.panel.selection import relevant, selected_series
 from epivane.reading.periods.lengths import in_wanted_period
@@ -31,7 +31,7 @@ from epivane.reading.periods.time_columns import find_time_columns
 from epivane.reading.places.hierarchy import summed_to
 from epivane.reading.places.population import read_census
 from epivane.reading.places.total_rows import with_parents_given, with_totals_marked
-from epivane.reading.rows.arrivals import last_report
+from epivane.reading.rows.arrivals import days_off, last_report
 from epivane.reading.rows.lists import last_day
 from epivane.reading.sources.loading import load, public_source, sources_in
 from epivane.spec.options.data import DataOptions, Source
@@ -184,10 +184,11 @@ class _Pass:
         point_out_lookalikes(panel, tables[0].is_list, log)
         if all(table.is_list for table in tables) and panel.absent_is_zero:
             panel = extended_to_last(panel, options)
-        panel = in_wanted_period(panel, options, panel.absent_is_zero, log)
+        off = days_off(assembly.late)
+        panel = in_wanted_period(panel, options, panel.absent_is_zero, log, off)
         if panel.absent_is_zero:
             point_out_silences(panel, log)
-        return with_reports(panel, assembly.late)
+        return with_reports(panel, assembly.late, on_last_days=is_cut_by_last(panel, options))
 
     def _joined(self, panel: Panel, sources: list[Source]) -> Panel:
         given = self.options

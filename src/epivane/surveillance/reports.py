@@ -7,25 +7,57 @@ import numpy as np
 
 from epivane.core.arrays import (
     Bools,
+    Floats,
     earlier,
     previous_observed,
 )
 from epivane.core.nowcasting.estimation import estimated
 from epivane.core.panel import Panel
+from epivane.core.places.totals import RECENT, totals_and_parts
 from epivane.surveillance.thresholds import Cells
 
 # Busy is to have had some cases in each of so many periods, and for this many to be missing now.
 _SOME, _BUSY_FOR, _MISSED = 4, 6, 10
+_ENOUGH_FOR_SHARES, _LEAST_REPORTED = 50, 0.25
 
 
 def as_judged(panel: Panel) -> Panel:
     """With the nowcast in place, and a value that covers a gap cut to one period's share."""
     panel = estimated(panel)
-    if not panel.accrues:
+    if panel.accrues:
+        before = earlier(previous_observed(panel.values), 1, -1)
+        covered = np.where(before < 0, 1, np.arange(panel.n_periods) - before)
+        panel = panel.with_values(panel.values / covered)
+    return _like_for_like(panel)
+
+
+def _like_for_like(panel: Panel) -> Panel:
+    """Summed counts as if all their present parts had always reported.
+
+    Otherwise a place that joins would be a rise, and one that is late a fall.
+    """
+    if not any(place.summed for place in panel.locations) or not np.isnan(panel.values).any():
         return panel
-    before = earlier(previous_observed(panel.values), 1, -1)
-    covered = np.where(before < 0, 1, np.arange(panel.n_periods) - before)
-    return panel.with_values(panel.values / covered)
+    values = panel.values.copy()
+    for total, parts in totals_and_parts(panel, only_summed=True).items():
+        own = panel.values[parts]
+        if panel.is_count[total] and np.nansum(own[:, -RECENT:]) >= _ENOUGH_FOR_SHARES:
+            share = _share_reported(own)
+            is_short = (share >= _LEAST_REPORTED) & (share < 1 - 1e-9)
+            values[total, is_short] = np.rint(np.nansum(own, 0)[is_short] / share[is_short])
+    return panel.with_values(values)
+
+
+def _share_reported(parts: Floats) -> Floats:
+    """By period, the share of the recent cases that belongs to the parts that reported."""
+    seen = ~np.isnan(parts)
+    recent, lately = np.fmax(parts[:, -RECENT:], 0), seen[:, -RECENT:]
+    level = np.ones(recent.shape[1])
+    # A part that reported only near a peak is not as large as its mean.
+    for _ in range(3):
+        sizes = recent.sum(1) / (lately @ level + 1e-9)
+        level = recent.sum(0) / (sizes @ lately + 1e-9)
+    return np.asarray(sizes @ seen / sizes.sum())
 
 
 def silent(cells: Cells) -> Bools:

@@ -1,6 +1,6 @@
 """A model's raw answer, and what makes a forecast of it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -28,6 +28,7 @@ class Prediction:
 
     `failures` gives the reason for any series that it could not forecast. Without `add_up`, a
     total that is a row of the file keeps its own forecast, in place of the sum of its parts'.
+    `means` gives, by (series, horizon), those of counts too sparse for quantiles to show; else NaN.
 
     Example:
         import numpy as np
@@ -40,6 +41,7 @@ class Prediction:
     failures: Mapping[int, Reason] = field(default_factory=dict)
     dependence: Dependence = field(default_factory=Dependence)
     add_up: bool = True
+    means: Callable[[], Floats] | None = None
 
 
 def settle(model: str, panel: Panel, prediction: Prediction) -> Forecast:
@@ -73,6 +75,7 @@ def settle(model: str, panel: Panel, prediction: Prediction) -> Forecast:
         grid=grid,
         failures=dict(sorted(failures.items())),
         dependence=prediction.dependence,
+        means=prediction.means,
     )
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from epivane.core.arrays import Floats, Ints
+from epivane.core.arrays import Bools, Floats, Ints
 from epivane.core.falls import CHANCE_INCOMPLETE, COLLAPSE, FEWEST_DUE
 from epivane.core.nowcasting.evidence import Evidence, evidence
 from epivane.core.nowcasting.ladder import Ladder
@@ -15,6 +15,7 @@ from epivane.core.nowcasting.prior import onward
 from epivane.core.nowcasting.triangle import Triangle
 from epivane.core.panel import Panel
 from epivane.core.periods import Period
+from epivane.core.places.totals import totals_and_parts
 from epivane.core.pretrained.network import Weights, forward
 from epivane.core.pretrained.weights import load_networks
 from epivane.core.quantiles import LEVELS, MEDIAN, from_log, mixture, normal_scores
@@ -30,6 +31,9 @@ _FEWEST_PERIODS = {Period.DAY: 14, Period.WEEK: 4, Period.MONTH: 4}
 _UNSETTLED = 0.01
 # In standard deviations of the forecaster's prior.
 _SURELY = 4
+_LARGE_PART = 0.1
+# In weeks, or in months.
+_LONGEST_BRIDGED = 3
 
 # A fit, its forecast, the track records and the pages all ask about the same triangles.
 _remembered = Memo[Floats](lambda grid: grid.nbytes)
@@ -52,11 +56,30 @@ def estimated(panel: Panel) -> Panel:
 def final_quantiles(triangle: Triangle, networks: Sequence[Weights]) -> Floats:
     """By (series, age, level), for the ages that are still changing."""
     if closed := triangle.closed_for:
-        # The periods since the offices closed can only be forecast.
-        known = final_quantiles(triangle.rewound(closed), networks)
-        ahead = onward(triangle.rewound(closed), known, closed)[:, ::-1]
-        return np.hstack([ahead + 0 * triangle.now[:, :closed, None], known])
-    triangle = triangle.without_slips().without_closures()
+        return _since_closing(triangle, closed, networks)
+    grid, stalled = _by_network(triangle, networks), triangle.stalled_for
+    for length in np.unique(stalled[stalled > 0]).tolist():
+        rows = np.flatnonzero(stalled == length)
+        if length > _LONGEST_BRIDGED * triangle.period.stride:
+            grid[rows, :length] = np.nan
+            continue
+        own = _since_closing(triangle.only(rows), length, networks)
+        settled = triangle.now[:, grid.shape[1] : own.shape[1], None]
+        grid = np.hstack([grid, np.repeat(settled, len(LEVELS), -1)])
+        grid[rows, : own.shape[1]] = own
+    return grid
+
+
+def _since_closing(triangle: Triangle, versions: int, networks: Sequence[Weights]) -> Floats:
+    """The periods since nothing has come in can only be forecast."""
+    known = _by_network(triangle.rewound(versions), networks)
+    ahead = onward(triangle.rewound(versions), known, versions)[:, ::-1]
+    grid = np.hstack([ahead, known])
+    return _from_reported(grid + 0 * triangle.now[:, : grid.shape[1], None], triangle)
+
+
+def _by_network(triangle: Triangle, networks: Sequence[Weights]) -> Floats:
+    triangle = triangle.without_absences().without_slips().without_closures()
     ladder = Ladder.of(triangle)
     unsettled = np.flatnonzero(np.abs(ladder.share[:, 0] - 1).mean(0) > _UNSETTLED)
     ages = max(_FEWEST_PERIODS[triangle.period], unsettled.max(initial=0) + 1)
@@ -65,9 +88,16 @@ def final_quantiles(triangle: Triangle, networks: Sequence[Weights]) -> Floats:
     guesses = found.guesses.reshape(len(context), 1, -1)
     errors = np.mean([forward(network, context, guesses) for network in networks], axis=0)
     errors = errors.reshape(*found.unit.shape, -1) * found.unit[..., None]
-    grid = from_log(_if_stalled(found.estimate[..., None].astype(float) + errors, found))
+    logs = found.estimate[..., None].astype(float) + errors
+    # A rate from some of the returns is about that from all.
+    return _from_reported(
+        from_log(logs if triangle.is_rate else _if_stalled(logs, found)), triangle
+    )
+
+
+def _from_reported(grid: Floats, triangle: Triangle) -> Floats:
     only_grows = not (triangle.then > triangle.since).any()
-    return np.maximum(grid, triangle.now[:, :ages, None]) if only_grows else grid
+    return np.maximum(grid, triangle.now[:, : grid.shape[1], None]) if only_grows else grid
 
 
 def _if_stalled(logs: Floats, found: Evidence) -> Floats:
@@ -95,7 +125,7 @@ def _shipped_quantiles(triangle: Triangle) -> Floats:
 
 def _grid(panel: Panel, revisions: Revisions) -> Floats | None:
     whole = Triangle.of(panel, revisions)
-    parts = []
+    parts, is_stalled = [], np.zeros(panel.n_series, dtype=bool)
     for rows in _peers(panel):
         is_rate = not panel.is_count[rows[0]]
         now, factor = as_counts(whole.now[rows], is_rate)
@@ -104,6 +134,7 @@ def _grid(panel: Panel, revisions: Revisions) -> Floats | None:
             grid = _shipped_quantiles(triangle) / factor
             is_whole = not is_rate and not (now % 1 > 0).any()
             parts.append((rows, np.rint(grid) if is_whole else grid))
+            is_stalled[rows] = not is_rate and triangle.stalled_for > 0
     if not parts:
         return None
     ages = min(max(grid.shape[1] for _, grid in parts), panel.n_periods)
@@ -111,7 +142,17 @@ def _grid(panel: Panel, revisions: Revisions) -> Floats | None:
     by_age = np.repeat(np.where(latest < 0, np.nan, latest), len(LEVELS), -1).astype(float)
     for rows, grid in parts:
         by_age[rows, : grid.shape[1]] = grid[:, :ages]
+    if is_stalled.any():
+        _add_up_around(is_stalled, panel, by_age)
     return np.asarray(np.minimum(by_age[:, ::-1], panel.bounds[:, None, None]))
+
+
+def _add_up_around(is_stalled: Bools, panel: Panel, grid: Floats) -> None:
+    """A total's own versions do not show that a large part has stalled, so it is their sum."""
+    sizes = np.nansum(grid[..., MEDIAN], axis=1)
+    for total, parts in totals_and_parts(panel, only_summed=True).items():
+        if sizes[parts] @ is_stalled[parts] > _LARGE_PART * sizes[parts].sum():
+            grid[total] = np.nansum(grid[parts], axis=0) + 0 * grid[total]
 
 
 def _peers(panel: Panel) -> list[Ints]:

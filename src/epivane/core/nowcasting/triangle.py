@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from epivane.core.arrays import Bools, Floats, Ints, or_else
+from epivane.core.arrays import Bools, Floats, Ints, median_observed, or_else
 from epivane.core.panel import Panel
 from epivane.core.periods import Calendar, Period
 from epivane.core.revisions import Revisions
@@ -40,6 +40,8 @@ EXTENTS = {
 }
 _RARE, _SELDOM = 0.03, 0.15
 _BUSY, _LONGEST_CLOSURE = 30, 3
+_SURELY_SOME, _FEWEST_LOADED = 10, 4
+_CUT_SHORT = 0.8
 
 
 @dataclass(frozen=True)
@@ -115,6 +117,16 @@ class Triangle:
             return replace(self, then=np.where(far_too_high, since, self.then))
         return self
 
+    def without_absences(self) -> "Triangle":
+        """Before a place's old cases were loaded, its versions show nothing of its delays."""
+        # However long the delays, something of the older periods would be in.
+        older = slice(self.extent.ages // 3, None)
+        then, since = self.then[..., older], self.since[..., older]
+        is_absent = ((then == 0) & (since > 0)).sum(-1) >= _FEWEST_LOADED
+        is_absent &= 10 * (self.then > 0).sum(-1) <= (self.since > 0).sum(-1)
+        before = np.logical_or.accumulate(is_absent, axis=1)
+        return replace(self, then=np.where(before[..., None], np.nan, self.then))
+
     def without_closures(self) -> "Triangle":
         """An earlier version to which nothing at all was added, as over a holiday, is none."""
         is_busy = or_else(self.since[:, :-1, 0]).sum(0) >= _BUSY
@@ -129,19 +141,47 @@ class Triangle:
         is_busy = len(before) == _LONGEST_CLOSURE and (before >= _BUSY).all()
         return count if is_busy and count <= _LONGEST_CLOSURE else 0
 
+    @property
+    def stalled_for(self) -> Ints:
+        """By series, the same where it has hardly ever sent nothing for so long."""
+        sent, stride = self._sent, self.period.stride
+        count = np.where(sent[:, :1] >= 0, (~(sent > 0)).cumprod(1), 0).sum(1)
+        found = np.zeros(len(sent), dtype=int)
+        for length in np.unique(count[(count > 0) & (2 * count < sent.shape[1])]).tolist():
+            rows = np.flatnonzero(count == length)
+            before = sliding_window_view(sent[rows, length:], length, axis=1)
+            sums = np.where(np.isnan(before).all(-1), np.nan, or_else(before).sum(-1))
+            is_rare = (sums == 0).sum(1) <= _RARE * (sums >= 0).sum(1)
+            usual = median_observed(sent[rows, length + 1 :][:, : 3 * stride])
+            least = np.fmin.reduce(sums[:, 1 : 3 * stride + 1], axis=1)
+            is_busy = np.fmin(least, usual * min(length, stride)) >= _SURELY_SOME
+            # A stall may have begun part of the way through the version before.
+            began = sent[rows, length] < _CUT_SHORT * usual
+            found[rows] = (is_rare & is_busy) * (length + began)
+        return found
+
+    def only(self, rows: Ints) -> "Triangle":
+        return replace(self, then=self.then[rows], now=self.now[rows])
+
     def rewound(self, versions: int) -> "Triangle":
-        """Without the latest versions, which changed nothing, and without their periods."""
+        """As it stood before the latest versions, and so without their periods."""
         now = np.pad(self.now[:, versions:], ((0, 0), (0, versions)), constant_values=np.nan)
+        then = self.then[:, versions]
+        np.copyto(now[:, : then.shape[1]], then, where=~np.isnan(then))
         return Triangle(
             self.calendar.shifted(-versions), self.is_rate, self.then[:, versions:], now
         )
 
     @cached_property
-    def _arrivals(self) -> Floats:
-        """By version but the oldest, all that it added or changed; NaN if that is not known."""
+    def _sent(self) -> Floats:
+        """By series and version but the oldest, all that it added or changed, if that is known."""
         changes = np.abs(self.then[:, :-1, 1:] - self.then[:, 1:, :-1])
-        arrived = or_else(changes).sum((0, 2)) + or_else(self.then[:, :-1, 0]).sum(0)
-        return np.where(np.isnan(changes).all((0, 2)), np.nan, arrived)
+        sent = np.nansum(changes, -1) + or_else(self.then[:, :-1, 0])
+        return np.where(np.isnan(changes).all(-1), np.nan, sent)
+
+    @cached_property
+    def _arrivals(self) -> Floats:
+        return np.where(np.isnan(self._sent).all(0), np.nan, np.nansum(self._sent, 0))
 
     @property
     def _are_idle(self) -> Bools:

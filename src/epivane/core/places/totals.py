@@ -13,7 +13,7 @@ from epivane.core.places.tree import Location
 WHOLE = "Total"
 """The name of all the places together, where the file has none for them."""
 
-_RECENT = 13
+RECENT = 13
 _TOLERANCE = 0.02
 
 
@@ -70,7 +70,7 @@ def totals_and_parts(panel: Panel, only_summed: bool = False) -> dict[int, Ints]
     stopped reporting no longer counts.
     """
     tree, parts = panel.tree, {}
-    recent = panel.values[:, -_RECENT:]
+    recent = panel.values[:, -RECENT:]
     is_active, recent = np.asarray(~np.isnan(recent).all(1)), np.nan_to_num(recent)
     for position, is_reported in enumerate(reported_rows(panel)):
         if not tree.children(place := panel.locations[position].id):

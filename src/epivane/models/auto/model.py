@@ -17,6 +17,7 @@ from epivane.core.panel import Panel
 from epivane.core.work.workers import one_thread
 from epivane.models.auto.adaptation import BLEND, SPREAD, adapt, adapted
 from epivane.models.auto.dependence import at_present
+from epivane.models.auto.sparse import SparseMeans
 from epivane.models.pretrained import Pretrained, in_whole_cases
 
 _MOST_TARGETS = 4
@@ -55,7 +56,9 @@ class Auto(Pretrained):
             **{key: float(np.mean([each[key] for each in found])) for key in found[0]}
         )
         dependence = at_present(dependence, panel)
-        return Prediction(in_whole_cases(grid, panel), dependence=dependence, add_up=self.add_up)
+        means = SparseMeans.of(self, panel, grid)
+        grid = in_whole_cases(grid, panel)
+        return Prediction(grid, dependence=dependence, add_up=self.add_up, means=means)
 
     def explain(self, fitted: Fitted, panel: Panel) -> Tables:
         rows = [(*each[:-1], str(each.said)) for each in self.adaptations(fitted, panel)]

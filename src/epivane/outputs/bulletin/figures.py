@@ -48,7 +48,8 @@ def figures(
     """The columns of `alerts.csv`, in its order, and those that only a bulletin has.
 
     - `series`: the row in the panel. `previous`: the report before `observed`.
-    - `estimate`, with `estimate_lower` and `estimate_upper`: null unless a nowcast moves it.
+    - `estimate`, with `estimate_lower` and `estimate_upper`: null unless a nowcast moves it, or
+      a total lacks some places. Without a nowcast it has no range.
     - `chance`: of an outbreak. `pace`: days to double, or if negative to halve.
     - `is_clear`: whether the trend is beyond doubt, and the latest report went its way.
     - `week`, `week_before`: for daily counts, the sums of the last 7 days and the 7 before.
@@ -92,6 +93,8 @@ def _numbers(forecast: Forecast, table: pl.DataFrame) -> dict[str, Floats | Date
     course, high = _course(forecast, judged)
     previous = at_periods(panel.values, series, latest - 1)
     estimates = _estimates(forecast, latest)
+    if not panel.accrues:
+        estimates = _with_missing_parts(estimates, raw["observed"], judged)
     above = table["above_now"].fill_null(False).to_numpy()
     matters = is_moved(rounded(estimates["estimate"], whole), raw["observed"])
     matters |= above != (raw["observed"] > threshold)
@@ -116,6 +119,17 @@ def _estimates(forecast: Forecast, latest: Ints) -> dict[str, Floats]:
     cells = np.arange(panel.n_series), latest - panel.n_periods + nowcast.periods
     levels = np.moveaxis(nowcast.at((0.5, 0.025, 0.975)), -1, 0)
     return {name: at_periods(values, *cells) for name, values in zip(names, levels, strict=True)}
+
+
+def _with_missing_parts(
+    estimates: dict[str, Floats], observed: Floats, judged: Floats
+) -> dict[str, Floats]:
+    """A total is judged with an allowance for the places that have not reported."""
+    known = np.where(np.isnan(estimates["estimate"]), observed, estimates["estimate"])
+    is_more = judged > known * (1 + 1e-6)
+    factor = np.divide(judged, known, out=np.ones_like(known), where=is_more & (known > 0))
+    scaled = {name: values * factor for name, values in estimates.items()}
+    return scaled | {"estimate": np.where(is_more, judged, estimates["estimate"])}
 
 
 def _course(forecast: Forecast, judged: Floats) -> tuple[dict[str, Floats], Ints]:

@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from epivane.core.arrays import at_periods
+from epivane.core.arrays import Floats, at_periods
 from epivane.core.errors import EpivaneError, InputError
 from epivane.core.messages.message import Message
+from epivane.core.nowcasting.estimation import estimated
 from epivane.core.panel import KEYS, Panel
 from epivane.outputs.folder.manifest import recorded_tables
 from epivane.outputs.kit.table_files import read_table
@@ -32,7 +33,10 @@ _RULES = pl.Schema({"alert_since": pl.Date, **_LATER_TEXT})
 
 @dataclass(frozen=True)
 class Previous:
-    """`forecast` has the earlier forecast with `observed`; `earlier` each series' status then."""
+    """`forecast` has the earlier forecast with `observed`; `earlier` each series' status then.
+
+    A period that is still coming in is scored by its nowcast, the `estimate`.
+    """
 
     forecast: pl.DataFrame
     earlier: Earlier
@@ -183,10 +187,16 @@ def _beside_observed(forecast: pl.DataFrame, panel: Panel, folder: Path) -> pl.D
             )
         )
     periods = panel.calendar.indices(shared["date"].to_numpy())
-    values = at_periods(panel.values, shared["series"].to_numpy(), periods)
-    observed = pl.Series(np.where(values >= 0, values, np.nan), nan_to_null=True)
-    return shared.with_columns(observed=observed).with_columns(
-        within_95=pl.col("observed").is_between(pl.col("lower_95"), pl.col("upper_95"))
+
+    def then(values: Floats) -> pl.Series:
+        found = at_periods(values, shared["series"].to_numpy(), periods)
+        return pl.Series(np.where(found >= 0, found, np.nan), nan_to_null=True)
+
+    observed, judged = then(panel.values), pl.lit(then(estimated(panel).values))
+    return shared.with_columns(
+        observed=observed,
+        within_95=judged.is_between(pl.col("lower_95"), pl.col("upper_95")),
+        estimate=pl.when(judged != observed).then(judged),
     )
 
 

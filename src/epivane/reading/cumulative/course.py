@@ -1,16 +1,18 @@
 """Course: what the ups and downs of some series show."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from epivane.core.arrays import Bools, Floats, carry_forward
+from epivane.core.arrays import Bools, Floats, blocks, carry_forward
 from epivane.core.periods import Calendar
 from epivane.reading.cumulative.differences import new_years
 
 _MOST_FALLS, _TELLING_ZERO = 0.4, 20
 MANY_RISES = 40
+# Among thousands of places, it takes this many moves to stand out beyond chance.
+_TELLING_MOVES, _EXTREMES = 16, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +129,21 @@ class Course:
         """The series that hardly fall."""
         rises, falls, _ = self._tallies
         return np.asarray(falls <= rises / 9)
+
+    @property
+    def extremes(self) -> "Course":
+        """The few series that are most like running totals, and the few most like counts."""
+        within = ~new_years(self.calendar, self.values.shape[1])[1:]
+        rises, falls = np.zeros((2, len(self.values)), dtype=int)
+        for rows in blocks(*self.values.shape):
+            later, earlier = self.values[rows, 1:], self.values[rows, :-1]
+            rises[rows] = (later > earlier).sum(1, dtype=np.int32)
+            falls[rows] = ((later < earlier) & within).sum(1, dtype=np.int32)
+        leads = rises - 10 * falls, np.where(falls > 0.6 * rises, falls, 0)
+        best = [
+            np.argsort(-lead)[: min((lead >= _TELLING_MOVES).sum(), _EXTREMES)] for lead in leads
+        ]
+        return replace(self, values=self.values[np.concatenate(best)])
 
     @property
     def is_mixed(self) -> bool:

@@ -1,7 +1,7 @@
 """Whether a target's values are running totals."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePath
 
@@ -25,7 +25,10 @@ _TOTALS = lex.vocabulary("total totales")
 
 @dataclass(eq=False)
 class _Case:
-    """One target. It has no `course` where an option or the kind of file has settled the matter."""
+    """One target. It has no `course` where an option or the kind of file has settled the matter.
+
+    That is of a sample of the places, and `every` of all.
+    """
 
     name: str
     heading: str
@@ -33,6 +36,7 @@ class _Case:
     column: str = ""
     is_hinted: bool = False
     is_trusted: bool = False
+    every: Course | None = None
     taken: str | None = None
 
     @property
@@ -70,7 +74,9 @@ def running_series(
     for at, (table, own) in enumerate(sources):
         course = Course(panel.cube[::step, at], panel.calendar, own.kind == "count")
         is_settled = table.is_list or given is not None
-        details = own.column, _is_hinted(table, own), own.trusted
+        is_uniform = JOHNS_HOPKINS in table.hints
+        every = None if is_uniform else replace(course, values=panel.cube[:, at])
+        details = own.column, _is_hinted(table, own), own.trusted, every
         cases.append(_Case(own.name, own.heading, None if is_settled else course, *details))
     option = None if given is None else "yes" if given else "no"
     for case in sorted(cases, key=_clarity, reverse=True):
@@ -103,11 +109,12 @@ def _weigh_wavering(question: Question, case: _Case, course: Course) -> None:
         why = Message("cumulative.collapse", "It climbs without a fall, and then drops at once.")
         question.favour("yes", STRONG * is_clear + HINT, why)
     elif case.declared is not False:
-        _weigh_mixture(question, course)
+        _weigh_mixture(question, case, course)
 
 
-def _weigh_mixture(question: Question, course: Course) -> None:
-    if course.is_mixed:
+def _weigh_mixture(question: Question, case: _Case, sample: Course | None) -> None:
+    every = case.every if case.declared is None else None
+    if (sample and sample.is_mixed) or (every and every.extremes.is_mixed):
         some = Message("cumulative.some", "Only in the places where it hardly ever falls.")
         question.choices["some"], question.usual = some, None
         why = Message("cumulative.mixed", "In some places it hardly ever falls.")
@@ -127,8 +134,9 @@ def _weigh_rising(question: Question, case: _Case, course: Course) -> None:
             question.mention(Message("cumulative.growing", "A growing outbreak would do so too."))
     if case.is_hinted and case.declared is None and course.rises > 3:
         question.favour("yes", HINT, _hint())
-    if case.declared is not False and len(course.values) <= _FEW_PLACES:
-        _weigh_mixture(question, course)
+    if case.declared is not False:
+        # Among many running totals, some are much corrected, such as those of unassigned cases.
+        _weigh_mixture(question, case, course if len(course.values) <= _FEW_PLACES else None)
 
 
 def _weight(course: Course) -> float:

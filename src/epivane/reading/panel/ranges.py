@@ -95,6 +95,11 @@ def extended_to_last(panel: Panel, options: DataOptions) -> Panel:
     return replace(longer(panel), filled=filled, breakdowns=panel.each_group(longer))
 
 
+def is_cut_by_last(panel: Panel, options: DataOptions) -> bool:
+    last = options.last
+    return last is not None and _index(panel, last, "last", is_end=True) < panel.n_periods
+
+
 def _until(panel: Panel, last: int) -> Panel:
     if last >= panel.n_periods:
         return replace(panel, future_covariates={})

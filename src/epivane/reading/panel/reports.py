@@ -5,41 +5,49 @@ from dataclasses import replace
 from typing import Literal
 
 import numpy as np
+import polars as pl
 
-from epivane.core.arrays import Ints
+from epivane.core.arrays import Bools, Floats, Ints
 from epivane.core.panel import Panel
 from epivane.core.periods import Period
 from epivane.core.revisions import Revisions
 from epivane.reading.columns.records import Arrivals
 from epivane.reading.periods.cadence import first_days
+from epivane.reading.periods.times import UNDATED
 
 _MOST_VERSIONS = 400
 
 
-def with_reports(panel: Panel, late: Sequence[Arrivals]) -> Panel:
+def with_reports(panel: Panel, late: Sequence[Arrivals], on_last_days: bool = False) -> Panel:
     """`late` has series in place of places.
 
     Each version is as far into its period as the latest, so that an export on a Wednesday is
-    compared with earlier Wednesdays. Reports before the earliest version are part of it.
+    compared with earlier Wednesdays; or else on its period's last day. Reports before the earliest
+    version are part of it.
     """
     if not late:
         return panel
     series, days, reported, counts = (np.concatenate(part) for part in zip(*late, strict=True))
     starts = first_days(panel.calendar, panel.n_periods).astype(np.int32)
-    versions = _versions(panel, starts, reported)
-    version = _positions(versions, reported, "left")
+    is_dated = reported != UNDATED
+    versions = _versions(panel, starts, reported[is_dated], on_last_days)
+    version = _positions(versions, np.maximum(reported, days), "left").clip(max=len(versions) - 1)
     period = _positions(starts, days, "right") - 1
-    opens = np.searchsorted(versions, starts[:-1])
-    is_late = (period >= 0) & (period < panel.n_periods) & (version < len(versions))
+    if not is_dated.all():
+        series, period, version, counts = _shared_out(series, period, version, counts, is_dated)
+    # Each period is first shown as long after its start as the last one is.
+    waited = 0 if on_last_days else int((versions[:-1] >= starts[-2]).sum())
+    shown = first_days(panel.calendar, panel.n_periods + waited)[waited:-1]
+    opens = np.searchsorted(versions, shown).clip(max=len(versions) - 1)
+    is_late = (period >= 0) & (period < panel.n_periods)
     is_late &= version > opens[period.clip(0, panel.n_periods - 1)]
     cells = series[is_late].astype(np.int64) * panel.n_periods + period[is_late]
     keys, entry = np.unique(cells * len(versions) + version[is_late], return_inverse=True)
     cells, version = np.divmod(keys, len(versions))
     # What a cell held before a version is its last value, less all that came in from then on.
     to_come = np.append(np.bincount(entry, counts[is_late])[::-1].cumsum()[::-1], 0)
-    previous = panel.values.ravel()[cells] - (
-        to_come[:-1] - to_come[np.searchsorted(cells, cells, "right")]
-    )
+    to_come = to_come[:-1] - to_come[np.searchsorted(cells, cells, "right")]
+    previous = panel.values.ravel()[cells] - (to_come if is_dated.all() else to_come.round())
     new = np.flatnonzero(opens > 0)
     begun = (np.arange(panel.n_series)[:, None] * panel.n_periods + new).ravel()
     cells = np.concatenate([begun, cells])
@@ -48,7 +56,7 @@ def with_reports(panel: Panel, late: Sequence[Arrivals]) -> Panel:
     dates = versions.astype("datetime64[D]")
     revisions = Revisions(
         versions=dates,
-        reaches=np.searchsorted(starts[:-1], versions, side="right") - 1,
+        reaches=np.searchsorted(opens, np.arange(len(versions)), side="right") - 1,
         series=cells[order] // panel.n_periods,
         period=cells[order] % panel.n_periods,
         replaced_on=dates[version[order]],
@@ -57,11 +65,30 @@ def with_reports(panel: Panel, late: Sequence[Arrivals]) -> Panel:
     return replace(panel, revisions=revisions)
 
 
-def _versions(panel: Panel, starts: Ints, reported: Ints) -> Ints:
+def _shared_out(
+    series: Ints, period: Ints, version: Ints, counts: Floats, is_dated: Bools
+) -> tuple[Ints, Ints, Ints, Floats]:
+    """Cases with no date of report came in as the others of their period did."""
+    cases = pl.DataFrame({"series": series, "period": period, "version": version, "count": counts})
+    dated, count = cases.filter(is_dated), pl.col("count")
+    shares = dated.filter(count > 0).group_by("period", "version").agg(share=count.sum())
+    shares = shares.with_columns(pl.col("share") / pl.sum("share").over("period"))
+    others = cases.filter(~is_dated).group_by("series", "period").agg(count.sum())
+    others = others.join(shares, "period").with_columns(count * pl.col("share"))
+    ordered = others.select(cases.columns).sort(cases.columns)
+    series, period, version, counts = (each.to_numpy() for each in pl.concat([dated, ordered]))
+    return series, period, version, counts
+
+
+def _versions(panel: Panel, starts: Ints, reported: Ints, on_last_days: bool) -> Ints:
+    """From the first report on, since a system may have begun by loading its old cases."""
     # A mistyped year is no report: a list is exported within weeks of its last case.
     plausible = reported[reported <= starts[-1] + 120]
     latest = max(int(plausible.max(initial=0)), int(starts[-2]))
-    if panel.calendar.period is Period.MONTH:
+    if on_last_days:
+        count = int(panel.calendar.holding(np.datetime64(latest, "D"))) + 1
+        days = first_days(panel.calendar, count)[:0:-1][:_MOST_VERSIONS] - 1
+    elif panel.calendar.period is Period.MONTH:
         day = np.datetime64(latest, "D")
         months = day.astype("datetime64[M]") - np.arange(_MOST_VERSIONS)
         into = day - months[0].astype("datetime64[D]")
@@ -69,7 +96,7 @@ def _versions(panel: Panel, starts: Ints, reported: Ints) -> Ints:
         days = np.minimum(months.astype("datetime64[D]") + into, ends).astype(np.int64)
     else:
         days = latest - int(panel.calendar.period.days) * np.arange(_MOST_VERSIONS)
-    return np.asarray(days[days >= starts[0]][::-1])
+    return np.asarray(days[days >= np.clip(reported.min(initial=latest), starts[0], days[0])][::-1])
 
 
 def _positions(edges: Ints, days: Ints, side: Literal["left", "right"]) -> Ints:

@@ -1,5 +1,6 @@
 """The period of the Panel: the file's own, a longer one, or weeks where daily rows turn weekly."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,7 +20,9 @@ _DAYS_COMPARED = 7
 _LIKE_A_DAY, _LIKE_A_WEEK = 1.5, 3.5
 
 
-def in_wanted_period(panel: Panel, options: DataOptions, is_list: bool, log: Log) -> Panel:
+def in_wanted_period(
+    panel: Panel, options: DataOptions, is_list: bool, log: Log, days_off: Sequence[int] = ()
+) -> Panel:
     own, weekday = panel.calendar.period, None
     if own is Period.DAY and not (is_list or panel.accrues or panel.revisions):
         panel, weekday = _with_weeks_spread(panel, log)
@@ -33,7 +36,9 @@ def in_wanted_period(panel: Panel, options: DataOptions, is_list: bool, log: Log
     period = Period(log.decide(question, options.period))
     if period is own:
         return panel
-    return resampled(panel, period, options.calendar or panel.calendar.weeks, is_list, log, weekday)
+    return resampled(
+        panel, period, options.calendar or panel.calendar.weeks, is_list, log, weekday, days_off
+    )
 
 
 def _with_weeks_spread(panel: Panel, log: Log) -> tuple[Panel, int | None]:

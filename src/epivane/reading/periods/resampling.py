@@ -1,6 +1,7 @@
 """From one calendar to another: days to weeks or months, and weather to the cases' periods."""
 
 import datetime as dt
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -59,10 +60,12 @@ def resampled(
     is_list: bool,
     log: Log,
     last_weekday: int | None = None,
+    days_off: Sequence[int] = (),
 ) -> Panel:
     """Sum to longer periods. A week that straddles two months is shared by its days.
 
     Weeks end on `last_weekday` if one is given, unless a date on it would mean a week's start.
+    A list's last period is whole if it lacks only `days_off`, whose cases the nowcast awaits.
     """
     source = panel.calendar
     if period.days < source.period.days:
@@ -122,7 +125,7 @@ def resampled(
         period=period,
     )
     log.say("periods", said)
-    result = _without_partial_ends(result, panel, wanted, is_list, log)
+    result = _without_partial_ends(result, panel, wanted, is_list, days_off, log)
     return _with_measures_of(panel, result)
 
 
@@ -153,7 +156,7 @@ def _is_complete(share: Floats, accrues: bool) -> Bools:
 
 
 def _without_partial_ends(
-    result: Panel, daily: Panel, wanted: Ints, is_list: bool, log: Log
+    result: Panel, daily: Panel, wanted: Ints, is_list: bool, days_off: Sequence[int], log: Log
 ) -> Panel:
     own, period = first_days(daily.calendar, daily.n_periods), result.calendar.period
     lacking = int(wanted[-1] - own[-1])
@@ -165,7 +168,7 @@ def _without_partial_ends(
         or daily.accrues
         or (is_list and lacking * recent > _TELLING_SILENCE)
     )
-    if lacking and is_partial:
+    if is_partial and not np.isin(np.arange(own[-1], wanted[-1]) % 7, days_off).all():
         if result.n_periods == 1:
             raise InputError(
                 Message(

@@ -1,11 +1,13 @@
 """When the cases of a list were reported."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from epivane.core.arrays import Floats, Ints
 from epivane.core.errors import InputError
+from epivane.core.messages.message import Message
 from epivane.reading.columns.layout import Layout
 from epivane.reading.columns.records import Arrivals, Readings
 from epivane.reading.formats.table import distinct, rows_by_code
@@ -16,7 +18,7 @@ from epivane.reading.rows.repeats import Grouping
 from epivane.reading.words.headings import Role
 from epivane.spec.options.data import DataOptions
 
-_DAYS_COMPARED = 182
+_DAYS_COMPARED, _DAYS_OF_PACE = 182, 28
 
 
 def report_days(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> Ints | None:
@@ -24,12 +26,34 @@ def report_days(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> I
     column = layout.when.reported
     if column is None or not (layout.is_personal or layout.spare.get(column) is Role.STRATUM):
         return None
-    if rows.times.reported is not None:
-        return rows.times.reported
-    try:
-        return read_dates(rows.table, column, options, log.aside()).days
-    except InputError:  # The cases are still right without their delays.
-        return None
+    if (days := rows.times.reported) is None:
+        try:
+            days = read_dates(rows.table, column, options, log.aside()).days
+        except InputError:  # The cases are still right without their delays.
+            return None
+    if (mistyped := days > _last_plausible(days, int(rows.times.days.max()))).any():
+        said = Message(
+            "reports.ahead",
+            "{cell} lies well after all other reports{others, plural, =0 {} other {, as do # "
+            "more}}. Such a case is counted, but its delay is taken to be unknown.",
+            cell=rows.table.cell(column, int(mistyped.argmax())),
+            others=int(mistyped.sum()) - 1,
+        )
+        log.say("periods", said)
+        days = np.where(mistyped, UNDATED, days)
+    return days
+
+
+def _last_plausible(reported: Ints, last_case: int) -> int:
+    """The last day of reports, but for a few that follow a long silence."""
+    counts = np.bincount(reported[reported > last_case - _DAYS_OF_PACE] - last_case + _DAYS_OF_PACE)
+    so_far, days = counts.cumsum(), np.arange(_DAYS_OF_PACE, len(counts))
+    after = counts.sum() - so_far[days]
+    pace, lately = ((so_far[days] - so_far[days - span]) / span for span in (_DAYS_OF_PACE, 7))
+    is_few = (after <= np.maximum(3, pace / 20)) & (4 * after + 5 < pace * (days[-1:] - days))
+    # In a list that was cut off at an onset, the last reports rightly peter out.
+    ends = days[is_few & (2 * lately > pace)]
+    return last_case - _DAYS_OF_PACE + int(ends.min(initial=len(counts)))
 
 
 def with_arrivals(
@@ -38,13 +62,21 @@ def with_arrivals(
     if not (reported > rows.times.days).any():
         return readings
     counts = np.nan_to_num(values) * (1 if grouping is None else grouping.members)
-    every = Arrivals(rows.places, rows.times.days, np.maximum(reported, rows.times.days), counts)
+    reported = np.where(reported == UNDATED, UNDATED, np.maximum(reported, rows.times.days))
+    every = Arrivals(rows.places, rows.times.days, reported, counts)
     if len(readings) == 1:
         return [replace(readings[0], arrivals=every)]
     parts = rows_by_code(rows.keys[1])
     return [
         replace(own, arrivals=every.of(mine)) for own, mine in zip(readings, parts, strict=True)
     ]
+
+
+def days_off(late: Sequence[Arrivals]) -> list[int]:
+    """The days since 1970, modulo 7, on which an office hardly ever dates a report."""
+    recent = [each.reported[each.reported > each.days.max() - _DAYS_COMPARED] for each in late]
+    counts = sum((np.bincount(each % 7, minlength=7) for each in recent), np.zeros(7, dtype=int))
+    return np.flatnonzero(100 * (counts + 0.5) < counts.sum()).tolist()
 
 
 def last_report(readings: list[Readings]) -> int | None:

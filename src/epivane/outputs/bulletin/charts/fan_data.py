@@ -14,6 +14,7 @@ from epivane.core.periods import Period
 from epivane.core.quantiles import INTERVALS, at_levels
 from epivane.outputs.bulletin.rounding import is_moved, is_whole, rounded
 from epivane.outputs.kit.chart import Rows
+from epivane.surveillance.reports import as_judged
 from epivane.surveillance.rules import Rule
 
 HISTORY = {Period.DAY: 84, Period.WEEK: 52, Period.MONTH: 36}
@@ -58,7 +59,7 @@ class Fans:
         for name, values in zip(AHEAD, [forecast.point[series], *bounds], strict=True):
             arrays[name] = np.hstack([latest, values])
         if rule is not None:
-            channel = rule.channel_of(panel, series, periods)
+            channel = rule.channel_of(as_judged(panel), series, periods)
             arrays |= {"lower": channel.lower, "threshold": channel.threshold}
         if earlier is not None:
             arrays["earlier"] = _earlier(forecast, series, earlier, periods)

@@ -1,6 +1,7 @@
 """The nowcast's track record, and the last bulletin's forecast against what then happened."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import polars as pl
@@ -16,7 +17,7 @@ from epivane.outputs.bulletin.words import periods
 from epivane.outputs.bulletin.words.amounts import amount
 from epivane.outputs.kit.report import Item, Section
 from epivane.outputs.kit.table import Column, Table
-from epivane.outputs.kit.text import Text
+from epivane.outputs.kit.text import Text, paragraph
 
 _MOST_ROWS = 200
 _PRINTED = 20
@@ -69,7 +70,10 @@ def previous_sentence(scope: Scope) -> Text:
     if (previous := scope.bulletin.previous) is None:
         return ""
     seen = scope.own(previous.observed)
-    return ReaderMessage(
+    estimates = ReaderMessage(
+        "previous.estimates", "Where reports are still coming in, their estimate was used."
+    )
+    held = ReaderMessage(
         "previous.held",
         "The last bulletin had data up to {origin}. {count, plural, "
         "=0 {None of its periods has been reported yet.} "
@@ -79,6 +83,7 @@ def previous_sentence(scope: Scope) -> Text:
         count=len(seen),
         held=seen["within_95"].sum(),
     )
+    return paragraph(held, estimates if seen["estimate"].count() else None)
 
 
 def previous_table(scope: Scope, most: int | None = _MOST_ROWS) -> Table:
@@ -88,9 +93,12 @@ def previous_table(scope: Scope, most: int | None = _MOST_ROWS) -> Table:
     rows = scope.rows.select("location", "target", "series", "link")
     rows = rows.join(seen, KEYS, maintain_order="left_right")[:most]
     whole = is_whole(scope.panel)[rows["series"].to_numpy()]
-    numbers = ("forecast", "lower_95", "upper_95", "observed")
+    numbers = ("forecast", "lower_95", "upper_95", "observed", "estimate")
     rows = rows.with_columns(
-        *(pl.Series(name, rounded(rows[name].to_numpy(), whole)) for name in numbers),
+        *(
+            pl.Series(name, rounded(rows[name].to_numpy(), whole), nan_to_null=True)
+            for name in numbers
+        ),
         outside=pl.when(~pl.col("within_95")).then(True),
     )
     layout = tables.layout(scope, scope.rows.head(1).select("location"))
@@ -106,11 +114,10 @@ def previous_table(scope: Scope, most: int | None = _MOST_ROWS) -> Table:
         ),
         Column("forecast", ReaderMessage("column.forecast", "Forecast"), amount),
         tables.ranged("lower_95", "upper_95"),
-        Column(
-            "observed",
-            ReaderMessage("fan.reported", "Reported"),
-            amount,
-            aside=Column("outside", ReaderMessage("column.remark", "Remark"), lambda _: outside),
-        ),
+        Column("observed", ReaderMessage("fan.reported", "Reported"), amount),
     ]
+    if rows["estimate"].count():
+        columns.append(Column("estimate", ReaderMessage("column.estimate", "Estimated"), amount))
+    remark = Column("outside", ReaderMessage("column.remark", "Remark"), lambda _: outside)
+    columns[-1] = replace(columns[-1], aside=remark)
     return Table(rows, layout=columns, printed=_PRINTED, name="last-forecast")

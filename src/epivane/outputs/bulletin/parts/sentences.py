@@ -26,6 +26,14 @@ def reports(scope: Scope, row: Row) -> Text:
         "amount": counted(scope.figure(row, "observed"), measure),
         "when": periods.when(scope.calendar, row["last_report"]),
     }
+    if row["estimate"] is not None and row["estimate_lower"] is None:
+        return ReaderMessage(
+            "reports.lacking",
+            "{amount} reported so far {when}. With the places that have not reported, the "
+            "estimate is {estimate}.",
+            estimate=scope.figure(row, "estimate"),
+            **said,
+        )
     if row["estimate"] is not None:
         return ReaderMessage(
             "reports.estimated",

@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import os
 
 _LARGEST_REUSED = 8 * 2**20
 
@@ -13,5 +12,3 @@ def set_up_memory() -> None:
     atexit.register(gc.freeze)
     # glibc gives back every array larger than the largest yet freed, and must then ask anew.
     bytes(_LARGEST_REUSED)
-    # Polars would otherwise take its memory in pages of 4 kB, each at the cost of a fault.
-    os.environ.setdefault("POLARS_THP", "1")

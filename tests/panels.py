@@ -3,6 +3,7 @@
 import datetime as dt
 
 import numpy as np
+import polars as pl
 
 from epivane.core.panel import Location, Panel, Target
 from epivane.core.periods import Calendar, Period
@@ -28,3 +29,22 @@ def seasonal_counts(series=3, periods=156, cycle=52.18, level=60, seed=0):
     rng = np.random.default_rng(seed)
     phase = 2 * np.pi * np.arange(periods) / cycle + rng.uniform(0, 1, (series, 1))
     return rng.poisson(level * np.exp(np.sin(phase))).astype(float)
+
+
+def delayed(truth, shares, period="week"):
+    """A row for each version of each period, whose cases come in by chance in these shares."""
+    known = np.random.default_rng(0).multinomial(truth.astype(int), shares).cumsum(-1)
+    panel = make_panel(truth, period)
+    frames = [
+        panel.with_values(known[..., age].astype(float))
+        .to_frame()
+        .with_columns(
+            as_of=np.tile(panel.calendar.dates(np.arange(truth.shape[1]) + age), len(truth))
+        )
+        for age in range(known.shape[-1])
+    ]
+    return pl.concat(frames)
+
+
+def until(frame, day):
+    return frame.filter(pl.col("as_of") <= day)

@@ -14,7 +14,7 @@ from epivane.core.nowcasting.estimation import nowcast_of
 from epivane.core.nowcasting.triangle import Triangle
 from epivane.core.panel import Target
 from epivane.core.scores import covered, log_wis
-from tests.panels import make_panel, seasonal_counts
+from tests.panels import delayed, make_panel, seasonal_counts, until
 
 TRUTH = seasonal_counts(level=8000)
 # The share of a week's cases that is known after no week, one week, and so on.
@@ -33,25 +33,6 @@ def published(scales):
     panels = [as_known(length, scale) for length, scale in lengths]
     frames = [p.to_frame().with_columns(as_of=p.last_date + dt.timedelta(4)) for p in panels]
     return epivane.read(pl.concat(frames))
-
-
-def delayed(truth, shares, period="week"):
-    """A row for each version of each period, whose cases come in by chance in these shares."""
-    known = np.random.default_rng(0).multinomial(truth.astype(int), shares).cumsum(-1)
-    panel = make_panel(truth, period)
-    frames = [
-        panel.with_values(known[..., age].astype(float))
-        .to_frame()
-        .with_columns(
-            as_of=np.tile(panel.calendar.dates(np.arange(truth.shape[1]) + age), len(truth))
-        )
-        for age in range(known.shape[-1])
-    ]
-    return pl.concat(frames)
-
-
-def until(frame, day):
-    return frame.filter(pl.col("as_of") <= day)
 
 
 @pytest.mark.parametrize("scales", [[1] * 2, [1] * 4, [1] * 15, [0.5] * 8 + [1]])
@@ -201,3 +182,30 @@ def test_a_rate_is_nowcast_alike_in_any_unit():
         panel = epivane.read(frame.with_columns(pl.col("value") * unit))
         grids.append(nowcast(replace(panel, targets=(Target("rate", "rate"),))).grid / unit)
     assert_allclose(*grids, rtol=2e-3)
+
+
+def stalled(frame, periods):
+    """The first place has sent nothing in the last versions, so that its new periods are zero."""
+    is_held = (pl.col("location") == "A") & pl.col("as_of").is_in(
+        sorted(set(frame["as_of"]))[-periods:]
+    )
+    zeros = frame.filter(is_held, pl.col("as_of") == pl.col("date")).with_columns(value=0.0)
+    return pl.concat([frame.filter(~is_held), zeros])
+
+
+@pytest.mark.parametrize(("period", "cycle", "length"), [("week", 52, 2), ("day", 300, 10)])
+def test_a_stall_of_several_periods_is_bridged(period, cycle, length):
+    truth = seasonal_counts(6, 130, cycle, level=300)
+    frame = until(delayed(truth, [0.6, 0.3, 0.1], period), make_panel(truth, period).last_date)
+    found = nowcast(stalled(frame, length))
+    assert not found.reported[0, -length:].any()
+    errors = np.log(found.point[0, -length - 2 :] / truth[0, -length - 2 :])
+    assert np.abs(errors).mean() < 0.12
+
+
+def test_a_long_stall_is_missing_and_not_zero():
+    truth = seasonal_counts(6, 130, level=300)
+    frame = until(delayed(truth, [0.6, 0.3, 0.1]), make_panel(truth).last_date)
+    found = nowcast(stalled(frame, 4))
+    assert np.isnan(found.point[0, -4:]).all()
+    assert_allclose(found.point[1:, -1], truth[1:, -1], rtol=0.15)

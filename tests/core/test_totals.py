@@ -10,6 +10,7 @@ import epivane
 from epivane.core.panel import Location, Target
 from epivane.core.places.totals import with_totals
 from epivane.core.replay import Protocol, replay
+from epivane.surveillance.reports import as_judged
 from tests.panels import make_panel, seasonal_counts
 
 PLACES = tuple(map(Location, "ABCD", "ABCD", ["North", "North", "South", "South"]))
@@ -84,3 +85,21 @@ def test_totals_of_every_version_are_the_sums_of_that_version():
         assert_array_equal(np.nan_to_num(past[4]), np.nansum(past[:2], 0))
         assert_array_equal(np.isnan(past[4]), np.isnan(past[:2]).all(0))
         assert_array_equal(np.nan_to_num(past[6]), np.nansum(past[:4], 0))
+
+
+@pytest.mark.parametrize("mean", [0.02, 0.1, 0.5])
+def test_the_total_of_many_sparse_places_is_about_their_mean(mean):
+    values = np.random.default_rng(0).poisson(mean, (400, 156))
+    whole = epivane.forecast(make_panel(values), 2).whole
+    assert_allclose(whole.point[0], 400 * mean, rtol=0.25)
+
+
+@pytest.mark.parametrize("absent", [np.s_[-1:], np.s_[:-6]], ids=["late", "joined"])
+def test_a_total_is_judged_as_if_its_parts_had_always_reported(absent):
+    values = np.repeat([[300.0], [100], [100], [100]], DISTRICTS.n_periods, axis=1)
+    values[0, absent] = np.nan
+    panel = with_totals(DISTRICTS.with_values(values))
+    assert_array_equal(as_judged(panel).values[-1], 600)
+    alerts = epivane.outlook(epivane.forecast(panel, 2)).alerts
+    total = alerts.filter(location="Total").row(0, named=True)
+    assert (total["status"], total["trend"]) == ("low", "stable")

@@ -17,7 +17,7 @@ from epivane.core.pretrained.quantiles import SHIPPED
 from epivane.core.pretrained.weights import load_networks
 from epivane.core.pretrained.windows import History
 from epivane.core.quantiles import LEVELS
-from epivane.core.scores import covered, log_wis
+from epivane.core.scores import log_wis
 from tests.panels import make_panel, seasonal_counts
 
 
@@ -107,12 +107,7 @@ def test_the_shipped_weights_keep_their_score_on_taiwans_dengue():
         np.stack([epivane.forecast(panel.until(at), 4, name).grid[:22] for at in origins])
         for name in ("pretrained", "flat")
     )
-    print(
-        log_wis(ours, observed).mean(),
-        log_wis(flat, observed).mean(),
-        covered(ours, observed, 0.95)[observed >= 5].mean(),
-    )
-    assert log_wis(ours, observed).mean() < 0.1
+    assert log_wis(ours, observed).mean() < 0.078
     assert log_wis(ours, observed).mean() < 0.7 * log_wis(flat, observed).mean()
 
 

@@ -27,3 +27,11 @@ def test_blocks_and_categories_change_nothing(tmp_path, monkeypatch, order):
     assert (large.locations, large.notes) == (plain.locations, plain.notes)
     assert [place.parent for place in large.locations] == ["D", "D", "D", None]
     np.testing.assert_array_equal(large.values, counts)
+
+
+def test_a_few_running_totals_among_thousands_of_places_are_asked_about(tmp_path):
+    counts = seasonal_counts(3000, 80, level=20)
+    counts[[7, 1501, 2999]] = counts[[7, 1501, 2999]].cumsum(1)
+    make_panel(counts).to_frame().write_csv(tmp_path / "cases.csv")
+    with pytest.raises(epivane.NeedsDecision, match="hardly ever falls"):
+        epivane.read(tmp_path / "cases.csv")

@@ -7,7 +7,7 @@ from epivane.outputs.folder.previous import Previous
 from epivane.spec.run_file import RunFile
 from epivane.surveillance.assessment import assess
 from epivane.surveillance.changes import Earlier
-from tests.panels import make_panel, seasonal_counts
+from tests.panels import delayed, make_panel, seasonal_counts, until
 from tests.surveillance.rules import rule_for
 
 PANEL = make_panel(seasonal_counts(periods=30))
@@ -96,3 +96,14 @@ def test_a_folder_of_the_first_release_had_the_old_default():
     ):
         found = previous._rules(None, alerts, RunFile(options=options), PANEL)
         assert found["rule"].to_list() == [label]
+
+
+def test_a_period_that_is_still_coming_in_is_scored_by_its_estimate(tmp_path):
+    truth = seasonal_counts(periods=120, level=500)
+    frame, dates = delayed(truth, [0.3, 0.5, 0.2]), make_panel(truth).dates.tolist()
+    epivane.forecast(until(frame, dates[-2]), 1).write(tmp_path)
+    epivane.forecast(until(frame, dates[-1]), 1).write(tmp_path, previous=tmp_path)
+    scored = pl.read_csv(tmp_path / "previous.csv")
+    assert (scored["observed"] < scored["lower_95"]).all()
+    assert scored["estimate"].to_list() == pytest.approx(truth[:, -1], rel=0.12)
+    assert scored["within_95"].all()

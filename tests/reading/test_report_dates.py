@@ -1,0 +1,85 @@
+"""Lists whose dates of report are kept as offices keep them, beside a known truth."""
+
+import datetime as dt
+
+import numpy as np
+import polars as pl
+import pytest
+from numpy.testing import assert_array_equal
+
+import epivane
+
+START, DAYS, DAILY = dt.date(2023, 1, 2), 420, 40
+SUNDAY = START + dt.timedelta(DAYS - 1)
+WEEKLY = {"period": "week", "calendar": "iso"}
+
+
+@pytest.fixture(scope="module")
+def cases():
+    """Steady onsets in two districts, which are reported six days later on average."""
+    rng = np.random.default_rng(0)
+    days = np.repeat(np.arange(DAYS), rng.poisson(DAILY, DAYS))
+    onsets = np.datetime64(START) + days
+    return pl.DataFrame(
+        {
+            "onset": onsets,
+            "report_date": onsets + rng.negative_binomial(3, 1 / 3, len(days)),
+            "district": rng.choice(["East", "West"], len(days)),
+            "sex": rng.choice(["F", "M"], len(days)),
+        }
+    )
+
+
+def exported(cases, day=SUNDAY):
+    return cases.filter(pl.col("report_date") <= day)
+
+
+def last_weeks(frame, **options):
+    """The estimates of the last two weeks, as shares of the usual."""
+    found = epivane.nowcast(epivane.read(frame, **WEEKLY, **options))
+    return found.point[:, -2:].sum(0) / (7 * DAILY)
+
+
+@pytest.mark.parametrize("loaded", [True, pl.col("district") == "East"])
+def test_old_cases_that_were_loaded_at_once_teach_no_delay(cases, loaded):
+    day = pl.when(loaded).then(SUNDAY - dt.timedelta(weeks=8))
+    frame = exported(cases).with_columns(pl.max_horizontal("report_date", day))
+    assert last_weeks(frame) == pytest.approx(1, abs=0.2)
+
+
+@pytest.mark.parametrize("ahead", [30, 100, 365])
+def test_a_mistyped_date_of_report_is_not_the_day_of_export(cases, ahead):
+    frame = exported(cases)
+    frame[len(frame) - 5, "report_date"] = SUNDAY + dt.timedelta(ahead)
+    panel = epivane.read(frame, **WEEKLY)
+    assert panel.values.sum() == len(frame)
+    assert "lies well after all other reports" in " ".join(map(str, panel.notes))
+    assert last_weeks(frame) == pytest.approx(last_weeks(exported(cases)), abs=0.02)
+
+
+def test_cases_with_no_date_of_report_came_in_like_the_others(cases):
+    whole = exported(cases)
+    frame = whole.with_columns(pl.when(pl.int_range(pl.len()) % 5 < 3).then("report_date"))
+    assert last_weeks(frame) == pytest.approx(last_weeks(whole), rel=0.07)
+
+
+def test_a_past_week_is_the_same_whatever_the_day_of_export(cases):
+    last = SUNDAY - dt.timedelta(weeks=6)
+    first, *others = (
+        epivane.nowcast(
+            epivane.read(exported(cases, SUNDAY - dt.timedelta(back)), **WEEKLY, last=last)
+        )
+        for back in (0, 2, 5)
+    )
+    assert first.panel.values.sum() == len(exported(cases, last))
+    for other in others:
+        assert_array_equal(other.panel.values, first.panel.values)
+        assert other.point[:, -4:] == pytest.approx(first.point[:, -4:], rel=0.03)
+
+
+def test_fridays_export_from_an_office_that_shuts_at_weekends_has_that_week(cases):
+    weekday = pl.col("report_date").dt.weekday()
+    wait = pl.duration(days=pl.when(weekday > 5).then(8 - weekday).otherwise(0))
+    frame = exported(cases.with_columns(pl.col("report_date") + wait))
+    assert epivane.read(frame, **WEEKLY).n_periods == DAYS // 7
+    assert last_weeks(frame) == pytest.approx(1, abs=0.2)

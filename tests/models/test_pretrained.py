@@ -83,7 +83,7 @@ def test_an_outbreak_after_quiet_years_is_expected_to_go_on():
 def test_one_outbreak_among_few_places_does_not_lift_a_silent_one():
     values = np.random.default_rng(0).poisson(3, (5, 60)).astype(float)
     values[0, -4:], values[1, -2:] = [15, 30, 60, 120], np.nan
-    assert forecast(values).point[1].max() <= 5
+    assert forecast(values).point[1:].max() <= 5
 
 
 def test_a_doubling_is_not_called_a_turn():

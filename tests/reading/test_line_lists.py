@@ -107,11 +107,12 @@ def test_report_dates_give_the_counts_as_they_stood(read, period):
     panel = read("\n".join(["onset,report date,district", *rows]), period=period)
     starts = panel.calendar.starts(np.arange(panel.n_periods + 1)).astype(int)
     assert panel.revisions.versions[-1] == reports.max()
-    for version in panel.revisions.versions[::3]:
+    for back, version in list(enumerate(panel.revisions.versions[::-1]))[::3]:
         then = panel.revisions.undo(panel.values, version.item())
         known = [onsets[(reports <= version) & (places == place)].astype(int) for place in "AB"]
         expected = np.array([np.histogram(days, starts - 0.5)[0] for days in known], float)
-        expected[:, starts[:-1] > version.astype(int)] = np.nan
+        # Every version ends as long before its date as the last does.
+        expected[:, max(panel.n_periods - back, 0) :] = np.nan
         np.testing.assert_array_equal(then, expected)
 
 

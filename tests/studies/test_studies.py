@@ -56,12 +56,12 @@ def test_the_weekly_series_sums_both_archives(shared):
 
 
 def test_a_narrowed_study_writes_its_folder_and_resumes(shared, tmp_path, capsys):
-    command = ["study", "covid-hybrid", "-c", "brazil", "-m", "Holt-Winters", "--charts", "none"]
+    command = ["study", "covid-hybrid", "-c", "brazil", "-m", "ARIMA", "--charts", "none"]
     command += ["--data", str(shared / "studies"), "--jobs", "1", "--out", str(tmp_path)]
     main(command)
     results = pl.read_csv(tmp_path / "results.csv").filter(score="rmse")
     assert results.columns[-4:] == ["paper", "ours", "flat", "auto"]
-    assert results.select("location", "model").rows() == [("Brazil", "holt-winters")] * 3
+    assert results.select("location", "model").rows() == [("Brazil", "arima")] * 3
     assert (results.select("ours", "flat", "auto").to_numpy() > 0).all()
     assert "does not judge" in " ".join(capsys.readouterr().out.split())
     assert "JHU has revised" in (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from epivane.core.arrays import Floats, Ints, at_periods, previous_observed
+from epivane.core.arrays import Bools, Floats, Ints, at_periods, previous_observed
 from epivane.core.falls import CHANCE_INCOMPLETE, COLLAPSE, MOST_DOUBTED, doubted
 from epivane.core.messages.message import Message
 from epivane.core.model.contract import Fitted, Model, Prediction, State
@@ -24,6 +24,8 @@ _BRIDGED = 2
 # Among fewer locations, one outbreak would be taken for the course of all.
 _FEWEST_TO_BRIDGE = 8
 _USUAL_SPANS = 13
+# An epidemic slows before it falls, so a fall straight out of a rise is less often real.
+_CHANCE_IN_A_RISE, _RISE = 0.85, 1.2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,7 +83,9 @@ class Pretrained(Model):
         steps = panel.n_periods - origins[:, None] + np.arange(horizon)
         doubt = None if panel.doubt is None else doubt_figures(panel.doubt)[:, rows]
         grid, without = np.split(self._run(panel, rows, origins, steps, doubt), [panel.n_series])
-        grid[unsure] = mixture(without, grid[unsure], CHANCE_INCOMPLETE)
+        rose = _were_rising(panel, unsure, trusted)
+        for among, chance in ((~rose, CHANCE_INCOMPLETE), (rose, _CHANCE_IN_A_RISE)):
+            grid[unsure[among]] = mixture(without[among], grid[unsure[among]], chance)
         if len(others := _beside_lone_outbreak(panel)):
             grid[others] = self._latest(panel.take(others), horizon)
         return grid
@@ -128,8 +132,14 @@ def _looking_incomplete(panel: Panel) -> tuple[Ints, Ints]:
     return rows[count > 0], periods[-1] - count[count > 0]
 
 
+def _were_rising(panel: Panel, rows: Ints, periods: Ints) -> Bools:
+    steps = panel.calendar.period.stride * np.arange(-2, 1)
+    values = at_periods(panel.values, rows[:, None], periods[:, None] + steps)
+    return np.asarray((values[:, 1:] > _RISE * values[:, :-1]).all(1))
+
+
 def _beside_lone_outbreak(panel: Panel) -> Ints:
-    """The other locations, if one alone has ten times their cases and the panel's usual.
+    """The other locations, if one alone has many times their cases and the panel's usual.
 
     The networks would take its outbreak, which is then the panel's total, for the course of all.
     """
@@ -137,9 +147,11 @@ def _beside_lone_outbreak(panel: Panel) -> Ints:
     before = panel.values[:, -(1 + _USUAL_SPANS) * span : -span]
     lately = np.nansum(panel.values[:, -span:], axis=1)
     others = np.delete(np.arange(panel.n_series), lately.argmax())
-    usual = max(lately[others].sum(), np.nansum(before) / _USUAL_SPANS, 5)
+    theirs = lately[others].sum()
+    usual = max(theirs, np.nansum(before) / _USUAL_SPANS, 5)
+    are_rising = theirs > 1.5 * np.nansum(before[others, -span:])
     is_known = panel.is_count[0] and before.shape[1] == _USUAL_SPANS * span
-    return others if is_known and lately.max() > 10 * usual else others[:0]
+    return others if is_known and lately.max() > (10 if are_rising else 3) * usual else others[:0]
 
 
 def in_whole_cases(grid: Floats, panel: Panel) -> Floats:

@@ -19,6 +19,8 @@ from epivane.reading.words.headings import Role
 from epivane.spec.options.data import DataOptions
 
 _DAYS_COMPARED, _DAYS_OF_PACE = 182, 28
+# A list that is up to date has no more days' worth of reports after its last onset.
+_MOST_AFTER = 14
 
 
 def report_days(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> Ints | None:
@@ -51,8 +53,10 @@ def _last_plausible(reported: Ints, last_case: int) -> int:
     after = counts.sum() - so_far[days]
     pace, lately = ((so_far[days] - so_far[days - span]) / span for span in (_DAYS_OF_PACE, 7))
     is_few = (after <= np.maximum(3, pace / 20)) & (4 * after + 5 < pace * (days[-1:] - days))
+    silence = np.searchsorted(so_far, so_far[days], "right") - days
     # In a list that was cut off at an onset, the last reports rightly peter out.
-    ends = days[is_few & (2 * lately > pace)]
+    is_live = (2 * lately > pace) & (so_far[days] - so_far[days[:1]] <= _MOST_AFTER * pace)
+    ends = days[is_few & is_live & (pace * silence > 5)]
     return last_case - _DAYS_OF_PACE + int(ends.min(initial=len(counts)))
 
 

@@ -47,11 +47,9 @@ def _counts(scope: Scope, row: Row) -> Iterator[Fact]:
         yield Fact(heading["observed"], _number(scope.figure(row, "observed")), beside("previous"))
     if row["estimate"] is not None:
         label = ReaderMessage("tile.estimate", "Estimated, with late reports")
-        yield Fact(
-            label,
-            _number(scope.figure(row, "estimate")),
-            spread(scope.figure(row, "estimate_lower"), scope.figure(row, "estimate_upper")),
-        )
+        bounds = scope.figure(row, "estimate_lower"), scope.figure(row, "estimate_upper")
+        detail = "" if row["estimate_lower"] is None else spread(*bounds)
+        yield Fact(label, _number(scope.figure(row, "estimate")), detail)
     if row["week"] is not None:
         before = ReaderMessage("tile.week_before", "The 7 before")
         detail = beside("week_before", before) if row["estimate"] is None else ""

@@ -21,10 +21,10 @@ def beside_the_release(bench: Bench) -> Iterator[Row]:
 
 
 def many_series(bench: Bench) -> Iterator[Row]:
-    for count, runs in ((10_000, 3), (100_000, 1)):
+    for count in (10_000, 100_000):
         as_frame(weekly_counts(count)).write_parquet(bench.folder / "many.parquet")
         words = command("forecast", "many.parquet", "--format", "parquet")
-        yield bench.beside_earlier(f"{count:,} weekly series", words, runs)
+        yield bench.beside_earlier(f"{count:,} weekly series", words, runs=3)
 
 
 def national(bench: Bench) -> Iterator[Row]:

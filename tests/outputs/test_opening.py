@@ -155,7 +155,8 @@ def check_words(document, said):
         )
     if "course.ends" in said and document.scope.period != "day":
         way, end = said["course.ends"]["way"], number(said["course.ends"]["end"])
-        assert {"up": end > whole["observed"], "down": end < whole["observed"]}.get(way, True)
+        now = whole["estimate"] or whole["observed"]
+        assert {"up": end > now, "down": end < now}.get(way, True)
     if "amount.spread" in said and "total.expected" in said:
         spread = said["total.expected"]["spread"].parameters
         assert spread["lower"] <= number(said["total.expected"]["amount"]) <= spread["upper"]
@@ -196,3 +197,12 @@ def test_a_percentage_has_its_sign_in_sentences(tmp_path):
     assert "12.5% in week 30, against 12.5% the week before" in said
     assert "threshold of 20%" in said
     assert not re.search(r"12\.5(?!%)", said)
+
+
+def test_a_total_that_lacks_a_place_is_estimated_without_a_range(tmp_path):
+    values = np.repeat([[300.0], [100], [100]], 70, axis=1)
+    values[1, -1] = np.nan
+    write(tmp_path, make_panel(values), horizon=2)
+    text = text_of(tmp_path)
+    assert "With the places that have not reported, the estimate is 500." in text
+    assert "None" not in text

@@ -11,6 +11,8 @@ from epivane.core.messages.message import Message
 from epivane.core.model.contract import Prediction
 from epivane.core.panel import Location, Note, Target
 from epivane.models.classical.arima import Arima
+from epivane.outputs.bulletin.charts.seasons import seasons_figure
+from epivane.outputs.bulletin.scope import Scope
 from epivane.outputs.bulletin.tallies import Seasons, year_to_date
 from tests.outputs.bulletins import (
     in_provinces,
@@ -21,7 +23,7 @@ from tests.outputs.bulletins import (
     text_of,
     write,
 )
-from tests.panels import make_panel, seasonal_counts
+from tests.panels import delayed, make_panel, seasonal_counts, until
 
 HOSTILE = ("<script>alert(1)</script>", "=CMD(1)", "{=SUM(1)}", "../../up")
 
@@ -210,6 +212,18 @@ def test_late_reports_are_estimated_apart_from_the_counts(tmp_path):
     assert f"{latest['reported']:.0f} cases reported so far" in opening
     assert f"the estimate is {latest['nowcast']:.0f} " in opening
     assert "the first report of a period was off by" in text_of(tmp_path / "out")
+
+
+def test_a_nowcast_joins_the_season_to_its_forecast_and_needs_no_periods_left_out(tmp_path):
+    truth = seasonal_counts(1, 130, level=1000)
+    frame = until(delayed(truth, [0.2, 0.5, 0.3]), make_panel(truth).last_date)
+    bulletin = write(tmp_path, frame)
+    assert "partial" not in pl.read_csv(tmp_path / "cleaning.csv")["topic"]
+    scope = Scope(bulletin)
+    seasons = Seasons.of(scope.panel.values[0], scope.calendar)
+    drawn = seasons_figure(scope, scope.worst.chief, seasons).chart.spec["data"]["values"]
+    reported, ahead, estimated = ([p["value"] for p in drawn if p["kind"] == k] for k in (1, 2, 3))
+    assert 3 * reported[-1] < estimated[-1] == ahead[0]
 
 
 def test_the_analysts_part_comes_last_and_starts_with_the_fair_figure(tmp_path):

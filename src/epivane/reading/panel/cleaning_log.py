@@ -9,6 +9,7 @@ import polars as pl
 
 from epivane.core.arrays import Bools, Floats, Ints
 from epivane.core.messages.message import Message
+from epivane.core.nowcasting.estimation import nowcast_of
 from epivane.core.panel import Note, Panel
 from epivane.core.periods import Period
 from epivane.core.repairs import HIGH_COUNT, REPAIRS, Cells, cells_of, near, spikes
@@ -153,7 +154,8 @@ def _partial_end(panel: Panel) -> Iterator[Note]:
     if len(totals) < 4:
         return
     usual = totals[:-1].min() if period is Period.DAY else totals[-4:-1].min()
-    if usual >= HIGH_COUNT and totals[-1] < 0.5 * usual:
+    # A nowcast allows for those, and leaving the periods out would only hinder it.
+    if usual >= HIGH_COUNT and totals[-1] < 0.5 * usual and nowcast_of(panel) is None:
         message = Message(
             "partial.end",
             "The last {period, select, day {{count, plural, one {day has} other {# days have}}} "

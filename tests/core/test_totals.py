@@ -103,3 +103,39 @@ def test_a_total_is_judged_as_if_its_parts_had_always_reported(absent):
     alerts = epivane.outlook(epivane.forecast(panel, 2)).alerts
     total = alerts.filter(location="Total").row(0, named=True)
     assert (total["status"], total["trend"]) == ("low", "stable")
+
+
+@pytest.mark.parametrize(
+    ("ending", "total"),
+    [
+        ([[300, np.nan], [100, np.nan], [100, 100], [100, 900]], 1400),
+        ([[900, np.nan], [100, 100], [100, 100], [100, 100]], 1200),
+    ],
+    ids=["another's outbreak", "its own"],
+)
+def test_a_late_place_goes_on_from_its_own_last_report(ending, total):
+    values = np.repeat([[300.0], [100], [100], [100]], DISTRICTS.n_periods, axis=1)
+    values[:, -2:] = ending
+    assert as_judged(with_totals(DISTRICTS.with_values(values))).values[-1, -1] == total
+
+
+def second_week(folder, first):
+    """The alerts of steady districts' next run, if their last reports were at first these."""
+    steady = DISTRICTS.with_values(np.random.default_rng(0).poisson(50, (4, 130)) * 1.0)
+    earlier = steady.until(steady.n_periods - 2)
+    values = earlier.values.copy()
+    values[: len(first), -1] = first
+    epivane.forecast(earlier.with_values(values), out=folder / "first")
+    epivane.forecast(steady, previous=folder / "first", out=folder / "second")
+    return pl.read_csv(folder / "second" / "alerts.csv")
+
+
+def test_a_place_that_was_late_last_time_adds_nothing_to_a_complete_total(tmp_path):
+    alerts = second_week(tmp_path, [np.nan])
+    assert alerts["estimate"].to_list() == pytest.approx(alerts["observed"].to_list(), rel=0.03)
+
+
+def test_a_corrected_report_ends_the_alerts_of_its_totals_too(tmp_path):
+    alerts = second_week(tmp_path, [220])
+    assert set(alerts.filter(reason="report corrected")["location"]) == {"A", "North", "Total"}
+    assert_array_equal(alerts["estimate"], alerts["observed"])

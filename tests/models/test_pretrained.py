@@ -86,6 +86,12 @@ def test_one_outbreak_among_few_places_does_not_lift_a_silent_one():
     assert forecast(values).point[1:].max() <= 5
 
 
+def test_one_weeks_jump_in_one_place_lifts_no_other():
+    values = np.random.default_rng(0).poisson(50, (6, 120)).astype(float)
+    values[0, -1] = 350
+    assert forecast(values).point[1:] == pytest.approx(50, rel=0.15)
+
+
 def test_a_doubling_is_not_called_a_turn():
     assert forecast([10, 20, 40, 80, 160], 1, period="month").point[0, 0] > 160
 

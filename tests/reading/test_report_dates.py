@@ -83,3 +83,10 @@ def test_fridays_export_from_an_office_that_shuts_at_weekends_has_that_week(case
     frame = exported(cases.with_columns(pl.col("report_date") + wait))
     assert epivane.read(frame, **WEEKLY).n_periods == DAYS // 7
     assert last_weeks(frame) == pytest.approx(1, abs=0.2)
+
+
+@pytest.mark.parametrize("days", [3, 7, 16])
+def test_the_latest_reports_may_not_have_been_dated_yet(cases, days):
+    whole, report = exported(cases), pl.col("report_date")
+    frame = whole.with_columns(pl.when(report <= SUNDAY - dt.timedelta(days)).then(report))
+    assert last_weeks(frame) == pytest.approx(last_weeks(whole), rel=0.1)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from epivane.core.arrays import Bools, Floats, Ints, at_periods, previous_observed
-from epivane.core.falls import CHANCE_INCOMPLETE, COLLAPSE, MOST_DOUBTED, doubted
+from epivane.core.arrays import Bools, Floats, Ints, at_periods, mean_observed, previous_observed
+from epivane.core.falls import CHANCE_INCOMPLETE, COLLAPSE, FEWEST_DUE, MOST_DOUBTED, doubted
 from epivane.core.messages.message import Message
 from epivane.core.model.contract import Fitted, Model, Prediction, State
 from epivane.core.model.settings import setting
@@ -86,7 +86,7 @@ class Pretrained(Model):
         rose = _were_rising(panel, unsure, trusted)
         for among, chance in ((~rose, CHANCE_INCOMPLETE), (rose, _CHANCE_IN_A_RISE)):
             grid[unsure[among]] = mixture(without[among], grid[unsure[among]], chance)
-        if len(others := _beside_lone_outbreak(panel)):
+        if len(others := _beside_lone_outbreak(panel)) or len(others := _beside_lone_jump(panel)):
             grid[others] = self._latest(panel.take(others), horizon)
         return grid
 
@@ -152,6 +152,19 @@ def _beside_lone_outbreak(panel: Panel) -> Ints:
     are_rising = theirs > 1.5 * np.nansum(before[others, -span:])
     is_known = panel.is_count[0] and before.shape[1] == _USUAL_SPANS * span
     return others if is_known and lately.max() > (10 if are_rising else 3) * usual else others[:0]
+
+
+def _beside_lone_jump(panel: Panel) -> Ints:
+    """The other locations, if one has just trebled and lifted a steady panel's total by half."""
+    stride = panel.calendar.period.stride
+    if not panel.is_count[0] or panel.n_periods < 5 * stride:
+        return np.arange(0)
+    spans = panel.values[:, -5 * stride :].reshape(-1, 5, stride).sum(2)
+    now, before = spans[:, -1], np.nan_to_num(mean_observed(spans[:, :-1]))
+    rises = np.nan_to_num(now - before)
+    lone, total = rises.argmax(), max(before.sum(), FEWEST_DUE)
+    is_lone = rises[lone] > max(2 * before[lone], total / 2, 5 * (rises.sum() - rises[lone]))
+    return np.delete(np.arange(panel.n_series), lone) if is_lone else np.arange(0)
 
 
 def in_whole_cases(grid: Floats, panel: Panel) -> Floats:

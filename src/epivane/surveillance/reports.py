@@ -19,6 +19,8 @@ from epivane.surveillance.thresholds import Cells
 # Busy is to have had some cases in each of so many periods, and for this many to be missing now.
 _SOME, _BUSY_FOR, _MISSED = 4, 6, 10
 _ENOUGH_FOR_SHARES, _LEAST_REPORTED = 50, 0.25
+# In cases. It keeps the chance moves of a few small places from being passed on to large ones.
+_STEADYING = 50
 
 
 def as_judged(panel: Panel) -> Panel:
@@ -42,10 +44,24 @@ def _like_for_like(panel: Panel) -> Panel:
     for total, parts in totals_and_parts(panel, only_summed=True).items():
         own = panel.values[parts]
         if panel.is_count[total] and np.nansum(own[:, -RECENT:]) >= _ENOUGH_FOR_SHARES:
+            is_short = np.isnan(own).any(0) & ~np.isnan(own).all(0)
+            _bridge_recent_gaps(own, panel.calendar.period.stride)
             share = _share_reported(own)
-            is_short = (share >= _LEAST_REPORTED) & (share < 1 - 1e-9)
+            is_short &= share >= _LEAST_REPORTED
             values[total, is_short] = np.rint(np.nansum(own, 0)[is_short] / share[is_short])
     return panel.with_values(values)
+
+
+def _bridge_recent_gaps(parts: Floats, stride: int) -> None:
+    """In place: a late part goes on from its own last report, and moves as the others did."""
+    for period in range(max(parts.shape[1] - RECENT, stride), parts.shape[1]):
+        now, before = parts[:, period], parts[:, period - stride]
+        is_late, others = np.isnan(now), np.flatnonzero(now + before >= 0)
+        if is_late.any():
+            # Without the one that moved most, whose outbreak may be its own.
+            others = others[np.argsort(np.abs(now - before)[others])[:-1]]
+            change = (now[others].sum() + _STEADYING) / (before[others].sum() + _STEADYING)
+            now[is_late] = before[is_late] * change
 
 
 def _share_reported(parts: Floats) -> Floats:

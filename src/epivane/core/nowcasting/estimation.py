@@ -124,10 +124,12 @@ def _shipped_quantiles(triangle: Triangle) -> Floats:
 
 
 def _grid(panel: Panel, revisions: Revisions) -> Floats | None:
-    whole = Triangle.of(panel, revisions)
+    whole, totals = Triangle.of(panel, revisions), totals_and_parts(panel, only_summed=True)
     parts, is_stalled = [], np.zeros(panel.n_series, dtype=bool)
     for rows in _peers(panel):
         is_rate = not panel.is_count[rows[0]]
+        if totals and not is_rate:
+            _revise_as_the_parts(whole, rows, totals)
         now, factor = as_counts(whole.now[rows], is_rate)
         triangle = replace(whole, is_rate=is_rate, then=whole.then[rows] * factor, now=now)
         if triangle.has_history:
@@ -143,14 +145,24 @@ def _grid(panel: Panel, revisions: Revisions) -> Floats | None:
     for rows, grid in parts:
         by_age[rows, : grid.shape[1]] = grid[:, :ages]
     if is_stalled.any():
-        _add_up_around(is_stalled, panel, by_age)
+        _add_up_around(is_stalled, totals, by_age)
     return np.asarray(np.minimum(by_age[:, ::-1], panel.bounds[:, None, None]))
 
 
-def _add_up_around(is_stalled: Bools, panel: Panel, grid: Floats) -> None:
+def _revise_as_the_parts(whole: Triangle, rows: Ints, totals: dict[int, Ints]) -> None:
+    """In place, and the parts first. A part that came in late, or a slip, revises no total."""
+    if not (own := [row for row in rows.tolist() if row in totals]):
+        whole.then[rows] = whole.only(rows).without_slips().then
+    for total in own:
+        parts = whole.only(totals[total])
+        then = whole.since[total] + np.nansum(parts.then - parts.since, axis=0)
+        whole.then[total] = np.maximum(then, 0 * whole.then[total])
+
+
+def _add_up_around(is_stalled: Bools, totals: dict[int, Ints], grid: Floats) -> None:
     """A total's own versions do not show that a large part has stalled, so it is their sum."""
     sizes = np.nansum(grid[..., MEDIAN], axis=1)
-    for total, parts in totals_and_parts(panel, only_summed=True).items():
+    for total, parts in totals.items():
         if sizes[parts] @ is_stalled[parts] > _LARGE_PART * sizes[parts].sum():
             grid[total] = np.nansum(grid[parts], axis=0) + 0 * grid[total]
 

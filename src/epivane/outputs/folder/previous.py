@@ -84,7 +84,7 @@ class Previous:
             was_corrected=was_corrected,
             rule=rule,
         )
-        return cls(shared, Earlier(_origin(shared, panel, folder), series))
+        return cls(shared, Earlier(_origin(shared, panel, folder), _corrected_above(series, panel)))
 
     @property
     def origin(self) -> dt.date:
@@ -174,6 +174,19 @@ def _altered(path: Path) -> InputError:
             advice=Message("previous.restore", "Repeat that run, or leave out `previous`."),
         )
     )
+
+
+def _corrected_above(series: pl.DataFrame, panel: Panel) -> pl.DataFrame:
+    """A corrected report that raised a place's alert was in its totals too."""
+    above = [
+        (wider.id, target)
+        for place, target in series.filter("was_alert", "was_corrected").select(KEYS).rows()
+        if place in panel.tree.rows
+        for wider in panel.tree.ancestors(place)
+    ]
+    totals = pl.DataFrame(above, series.select(KEYS).schema, orient="row")
+    is_above = pl.struct(KEYS).is_in(totals.to_struct().implode())
+    return series.with_columns(pl.col("was_corrected") | is_above)
 
 
 def _beside_observed(forecast: pl.DataFrame, panel: Panel, folder: Path) -> pl.DataFrame:

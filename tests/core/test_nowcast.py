@@ -13,6 +13,7 @@ from epivane.core.nowcasting.earlier_runs import versions_table, with_earlier_ru
 from epivane.core.nowcasting.estimation import nowcast_of
 from epivane.core.nowcasting.triangle import Triangle
 from epivane.core.panel import Target
+from epivane.core.places.totals import with_whole
 from epivane.core.scores import covered, log_wis
 from tests.panels import delayed, make_panel, seasonal_counts, until
 
@@ -209,3 +210,14 @@ def test_a_long_stall_is_missing_and_not_zero():
     found = nowcast(stalled(frame, 4))
     assert np.isnan(found.point[0, -4:]).all()
     assert_allclose(found.point[1:, -1], truth[1:, -1], rtol=0.15)
+
+
+def test_a_total_allows_for_the_delay_of_a_part_that_earlier_versions_lack():
+    truth = seasonal_counts(3, 130, level=300)
+    last = make_panel(truth).last_date
+    frame = until(delayed(truth, [0.5, 0.3, 0.2]), last)
+    frame = frame.filter(
+        (pl.col("location") != "A") | (pl.col("as_of") == pl.col("as_of").max().over("date"))
+    ).with_columns(as_of=pl.when(location="A").then(last).otherwise("as_of"))
+    found = nowcast_of(with_whole(epivane.read(frame)))
+    assert found.point[-1, -1] == pytest.approx(truth[:, -1].sum(), rel=0.12)

@@ -139,3 +139,18 @@ def test_a_corrected_report_ends_the_alerts_of_its_totals_too(tmp_path):
     alerts = second_week(tmp_path, [220])
     assert set(alerts.filter(reason="report corrected")["location"]) == {"A", "North", "Total"}
     assert_array_equal(alerts["estimate"], alerts["observed"])
+
+
+def test_late_places_follow_the_season_where_hardly_any_other_has_reported():
+    season = np.tile([1, 1, 1, 1, 2, 5, 6, 4, 2, 1, 1, 1], 5)[:57]
+    values = np.outer([300.0, 100, 100, 100], season)
+    values[:3, -1] = np.nan
+    panel = with_totals(replace(make_panel(values, "month"), locations=PLACES))
+    assert as_judged(panel).values[-1, -1] == pytest.approx(1200, rel=0.02)
+
+
+def test_a_running_total_that_catches_up_is_no_rise_of_the_whole():
+    values = np.full(DISTRICTS.values.shape, 100.0)
+    values[0, -3:] = np.nan, np.nan, 300
+    panel = with_totals(replace(DISTRICTS.with_values(values), accrues=True))
+    assert_array_equal(as_judged(panel).values[-1], 400)

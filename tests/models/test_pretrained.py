@@ -86,9 +86,10 @@ def test_one_outbreak_among_few_places_does_not_lift_a_silent_one():
     assert forecast(values).point[1:].max() <= 5
 
 
-def test_one_weeks_jump_in_one_place_lifts_no_other():
+@pytest.mark.parametrize("ending", [[50, 350], [350, np.nan]])
+def test_one_weeks_jump_in_one_place_lifts_no_other(ending):
     values = np.random.default_rng(0).poisson(50, (6, 120)).astype(float)
-    values[0, -1] = 350
+    values[0, -2:] = ending
     assert forecast(values).point[1:] == pytest.approx(50, rel=0.15)
 
 

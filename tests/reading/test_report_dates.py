@@ -90,3 +90,9 @@ def test_the_latest_reports_may_not_have_been_dated_yet(cases, days):
     whole, report = exported(cases), pl.col("report_date")
     frame = whole.with_columns(pl.when(report <= SUNDAY - dt.timedelta(days)).then(report))
     assert last_weeks(frame) == pytest.approx(last_weeks(whole), rel=0.1)
+
+
+def test_dates_of_report_may_have_been_kept_only_lately(cases):
+    whole, report = exported(cases), pl.col("report_date")
+    frame = whole.with_columns(pl.when(report > SUNDAY - dt.timedelta(11)).then(report))
+    assert epivane.nowcast(frame).point[:, -7:].sum() == pytest.approx(7 * DAILY, rel=0.2)

@@ -6,7 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from epivane.core.arrays import Bools, Floats, Ints, at_periods, mean_observed, previous_observed
+from epivane.core.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    at_periods,
+    carry_forward,
+    median_observed,
+    previous_observed,
+)
 from epivane.core.falls import CHANCE_INCOMPLETE, COLLAPSE, FEWEST_DUE, MOST_DOUBTED, doubted
 from epivane.core.messages.message import Message
 from epivane.core.model.contract import Fitted, Model, Prediction, State
@@ -159,8 +167,8 @@ def _beside_lone_jump(panel: Panel) -> Ints:
     stride = panel.calendar.period.stride
     if not panel.is_count[0] or panel.n_periods < 5 * stride:
         return np.arange(0)
-    spans = panel.values[:, -5 * stride :].reshape(-1, 5, stride).sum(2)
-    now, before = spans[:, -1], np.nan_to_num(mean_observed(spans[:, :-1]))
+    spans = carry_forward(panel.values[:, -5 * stride :]).reshape(-1, 5, stride).sum(2)
+    now, before = spans[:, -1], np.nan_to_num(median_observed(spans[:, :-1]))
     rises = np.nan_to_num(now - before)
     lone, total = rises.argmax(), max(before.sum(), FEWEST_DUE)
     is_lone = rises[lone] > max(2 * before[lone], total / 2, 5 * (rises.sum() - rises[lone]))

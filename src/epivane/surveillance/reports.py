@@ -13,6 +13,7 @@ from epivane.core.arrays import (
 )
 from epivane.core.nowcasting.estimation import estimated
 from epivane.core.panel import Panel
+from epivane.core.periods import Period
 from epivane.core.places.totals import RECENT, totals_and_parts
 from epivane.surveillance.thresholds import Cells
 
@@ -21,6 +22,7 @@ _SOME, _BUSY_FOR, _MISSED = 4, 6, 10
 _ENOUGH_FOR_SHARES, _LEAST_REPORTED = 50, 0.25
 # In cases. It keeps the chance moves of a few small places from being passed on to large ones.
 _STEADYING = 50
+_YEARS = 5
 
 
 def as_judged(panel: Panel) -> Panel:
@@ -42,26 +44,44 @@ def _like_for_like(panel: Panel) -> Panel:
         return panel
     values = panel.values.copy()
     for total, parts in totals_and_parts(panel, only_summed=True).items():
+        if not panel.is_count[total]:
+            continue
         own = panel.values[parts]
-        if panel.is_count[total] and np.nansum(own[:, -RECENT:]) >= _ENOUGH_FOR_SHARES:
-            is_short = np.isnan(own).any(0) & ~np.isnan(own).all(0)
-            _bridge_recent_gaps(own, panel.calendar.period.stride)
+        is_missing = np.isnan(own)
+        if panel.accrues:
+            caught_up = np.flatnonzero((is_missing[:, :-1] & ~is_missing[:, 1:]).any(0)) + 1
+            values[total, caught_up] = np.nansum(own[:, caught_up], 0)
+        if np.nansum(own[:, -RECENT:]) >= _ENOUGH_FOR_SHARES:
+            is_short = is_missing.any(0) & ~is_missing.all(0)
+            _bridge_recent_gaps(own, panel.calendar.period)
             share = _share_reported(own)
             is_short &= share >= _LEAST_REPORTED
             values[total, is_short] = np.rint(np.nansum(own, 0)[is_short] / share[is_short])
     return panel.with_values(values)
 
 
-def _bridge_recent_gaps(parts: Floats, stride: int) -> None:
+def _bridge_recent_gaps(parts: Floats, period: Period) -> None:
     """In place: a late part goes on from its own last report, and moves as the others did."""
-    for period in range(max(parts.shape[1] - RECENT, stride), parts.shape[1]):
-        now, before = parts[:, period], parts[:, period - stride]
-        is_late, others = np.isnan(now), np.flatnonzero(now + before >= 0)
-        if is_late.any():
-            # Without the one that moved most, whose outbreak may be its own.
-            others = others[np.argsort(np.abs(now - before)[others])[:-1]]
-            change = (now[others].sum() + _STEADYING) / (before[others].sum() + _STEADYING)
+    for at in range(max(parts.shape[1] - RECENT, period.stride), parts.shape[1]):
+        now, before = parts[:, at], parts[:, at - period.stride]
+        if (is_late := np.isnan(now) & (before >= 0)).any():
+            others = np.flatnonzero(now + before >= 0)
+            usual = _seasonal_change(parts, at, period)
+            # Without the one that stood out most, whose outbreak may be its own.
+            others = others[np.argsort(np.abs(now - usual * before)[others])[:-1]]
+            change = (now[others].sum() + usual * _STEADYING) / (before[others].sum() + _STEADYING)
             now[is_late] = before[is_late] * change
+
+
+def _seasonal_change(parts: Floats, at: int, period: Period) -> float:
+    """The median factor by which the parts together moved at this time of the last years."""
+    then = at - np.rint(period.per_year * np.arange(1, _YEARS + 1)).astype(int)
+    then = then[then >= period.stride]
+    if period is Period.DAY or len(then) < 2:
+        return 1
+    now, before = parts[:, then], parts[:, then - period.stride]
+    sums = [each.sum(0, where=now + before >= 0) + _STEADYING / 10 for each in (now, before)]
+    return float(np.median(sums[0] / sums[1]))
 
 
 def _share_reported(parts: Floats) -> Floats:

@@ -155,8 +155,12 @@ def _revise_as_the_parts(whole: Triangle, rows: Ints, totals: dict[int, Ints]) -
         whole.then[rows] = whole.only(rows).without_slips().then
     for total in own:
         parts = whole.only(totals[total])
-        then = whole.since[total] + np.nansum(parts.then - parts.since, axis=0)
-        whole.then[total] = np.maximum(then, 0 * whole.then[total])
+        is_seen = parts.then + parts.since >= 0
+        then, since = (each.sum(0, where=is_seen) for each in (parts.then, parts.since))
+        # A part that a version lacks is taken to have been as complete as the others.
+        share = np.divide(then, since, out=np.ones_like(then), where=since > 0)
+        rest = np.maximum(whole.since[total] - since, 0)
+        whole.then[total] = then + rest * np.minimum(share, 1) + 0 * whole.then[total]
 
 
 def _add_up_around(is_stalled: Bools, totals: dict[int, Ints], grid: Floats) -> None:

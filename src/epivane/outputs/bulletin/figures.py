@@ -49,7 +49,7 @@ def figures(
 
     - `series`: the row in the panel. `previous`: the report before `observed`.
     - `estimate`, with `estimate_lower` and `estimate_upper`: null unless a nowcast moves it, or
-      a total lacks some places. Without a nowcast it has no range.
+      a total lacks some places. Only a nowcast gives it a range.
     - `chance`: of an outbreak. `pace`: days to double, or if negative to halve.
     - `is_clear`: whether the trend is beyond doubt, and the latest report went its way.
     - `week`, `week_before`: for daily counts, the sums of the last 7 days and the 7 before.
@@ -92,9 +92,7 @@ def _numbers(forecast: Forecast, table: pl.DataFrame) -> dict[str, Floats | Date
     ratios |= {name: tallied.pop(name) for name in ("incidence_to_date", "fatality")}
     course, high = _course(forecast, judged)
     previous = at_periods(panel.values, series, latest - 1)
-    estimates = _estimates(forecast, latest)
-    if not panel.accrues:
-        estimates = _with_missing_parts(estimates, raw["observed"], judged)
+    estimates = _with_missing_parts(_estimates(forecast, latest), raw["observed"], judged)
     above = table["above_now"].fill_null(False).to_numpy()
     matters = is_moved(rounded(estimates["estimate"], whole), raw["observed"])
     matters |= above != (raw["observed"] > threshold)
@@ -128,6 +126,8 @@ def _with_missing_parts(
     known = np.where(np.isnan(estimates["estimate"]), observed, estimates["estimate"])
     is_more = judged > known * (1 + 1e-6)
     factor = np.divide(judged, known, out=np.ones_like(known), where=is_more & (known > 0))
+    # The nowcast's range knows nothing of those places.
+    factor[is_more & is_moved(judged, known)] = np.nan
     scaled = {name: values * factor for name, values in estimates.items()}
     return scaled | {"estimate": np.where(is_more, judged, estimates["estimate"])}
 

@@ -12,6 +12,7 @@ from epivane.core.panel import Panel
 from epivane.core.periods import Period
 from epivane.core.revisions import Revisions
 from epivane.reading.columns.records import Arrivals
+from epivane.reading.panel.undated import with_earliest_dated, with_latest_dated
 from epivane.reading.periods.cadence import first_days
 from epivane.reading.periods.times import UNDATED
 
@@ -29,7 +30,7 @@ def with_reports(panel: Panel, late: Sequence[Arrivals], on_last_days: bool = Fa
         return panel
     series, days, reported, counts = (np.concatenate(part) for part in zip(*late, strict=True))
     starts = first_days(panel.calendar, panel.n_periods).astype(np.int32)
-    reported, unknown = _with_latest_dated(days, reported)
+    reported, unknown = with_latest_dated(days, with_earliest_dated(days, reported))
     is_dated = reported != UNDATED
     versions = _versions(panel, starts, reported[is_dated], on_last_days)
     versions = np.append(versions[:-1][~np.isin(versions[:-1], unknown)], versions[-1])
@@ -65,28 +66,6 @@ def with_reports(panel: Panel, late: Sequence[Arrivals], on_last_days: bool = Fa
         previous=np.concatenate([np.full(len(begun), np.nan), previous])[order],
     )
     return replace(panel, revisions=revisions)
-
-
-def _with_latest_dated(days: Ints, reported: Ints) -> tuple[Ints, Ints]:
-    """Where the dates of report stop before the cases do, the rest came in by the day of export.
-
-    Also gives the days between, on which the list's state is unknown.
-    """
-    is_dated, last = reported != UNDATED, int(reported.max())
-    if days.max() <= last or not is_dated.any():
-        return reported, days[:0]
-    delays = (reported - days)[is_dated]
-    is_recent = days > last - np.quantile(delays, 0.99)
-    blank = np.flatnonzero(is_recent & ~is_dated)
-    usually = (~is_recent & ~is_dated).sum() / max((~is_recent & is_dated).sum(), 1)
-    # So many would have lacked a date anyway. They are left evenly spread over the onsets.
-    count = len(blank) - round(usually * (is_recent & is_dated).sum())
-    since = blank[np.argsort(days[blank])][np.linspace(0, len(blank) - 1, max(count, 0), dtype=int)]
-    pace = len(days) / (np.ptp(days) + 1)
-    export = int(days.max() + np.quantile(delays, 0.5 / (1 + pace)))
-    reported = reported.copy()
-    reported[since] = export
-    return reported, np.arange(last + 1, export if len(since) else 0)
 
 
 def _shared_out(

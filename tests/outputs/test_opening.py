@@ -199,6 +199,24 @@ def test_a_percentage_has_its_sign_in_sentences(tmp_path):
     assert not re.search(r"12\.5(?!%)", said)
 
 
+def test_a_running_totals_backlog_is_not_quoted_as_one_weeks_cases(tmp_path):
+    values = np.repeat([[300.0], [100], [100]], 70, axis=1)
+    values[0, -4:] = np.nan, np.nan, np.nan, 1200
+    write(tmp_path, replace(make_panel(values), accrues=True), horizon=2)
+    said = opening_of(tmp_path)
+    assert re.search(r"1,400 cases reported in week \d+, with a backlog .* estimate is 500\.", said)
+    assert "with late reports" not in said
+
+
+def test_the_most_urgent_place_says_so_if_its_report_is_an_earlier_weeks(tmp_path):
+    values = np.repeat([[300.0], [100], [100]], 70, axis=1)
+    values[1, -4:] = 900, 900, 900, np.nan
+    panel = make_panel(values)
+    write(tmp_path, panel, horizon=2)
+    end = panel.calendar.bounds(68)[1]
+    assert f"That is for the week ending {end.day} {end:%B %Y}, its latest" in opening_of(tmp_path)
+
+
 def test_a_total_that_lacks_a_place_is_estimated_without_a_range(tmp_path):
     values = np.repeat([[300.0], [100], [100]], 70, axis=1)
     values[1, -1] = np.nan

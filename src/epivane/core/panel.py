@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
-from epivane.core.arrays import Bools, Dates, Floats, Ints
+from epivane.core.arrays import Bools, Dates, Floats, Ints, sum_observed
 from epivane.core.messages.message import Message
 from epivane.core.periods import Calendar
 from epivane.core.places.tree import Location as Location
@@ -240,7 +240,7 @@ class Panel:
         """The periods from an index on."""
         if first <= 0:
             return self
-        dropped = np.nansum(self.values[:, :first], axis=1)
+        dropped = sum_observed(self.values[:, :first])
         return replace(
             self,
             calendar=self.calendar.shifted(first),

@@ -39,6 +39,7 @@ from epivane.surveillance.status import (
 from epivane.surveillance.thresholds import PER, Cells, population
 from epivane.surveillance.trend import direction, trend_columns
 
+_LEAD = 28
 _RT = ("rt", "rt_lower_95", "rt_upper_95")
 _PEAK = ("peak_passed", "peak_date", "peak_probability", "peak_beyond")
 _PEAK_SIZE = ("peak_size", "peak_lower_95", "peak_upper_95")
@@ -180,7 +181,9 @@ def _along_paths(
     forecast: Forecast, estimated: Panel, now: Standing, recent: Recent, count: int
 ) -> dict[str, Floats]:
     period, counted = estimated.calendar.period, estimated.is_count
-    past = repaired(estimated).values[:, -LOOK_BACK[period] - 7 :].copy()
+    # Only the repair of a running total's gap depends on more than a few earlier periods.
+    lately = estimated if estimated.accrues else estimated.latest(LOOK_BACK[period] + _LEAD)
+    past = repaired(lately).values[:, -LOOK_BACK[period] - 7 :].copy()
     level = np.where(now.doubted, np.nan, recent.totals[:, -1] / period.stride)
 
     def judged(rows: slice, paths: Floats) -> dict[str, Floats]:

@@ -97,11 +97,10 @@ class PlaceTree:
         """The locations at some positions, and the other places that contain them."""
         ids = list(self.rows)
         kept, places = [ids[row] for row in rows], dict(self._places)
-        for lost in self.rows.keys() - set(kept):
-            is_empty = not self.children(lost)
-            for above in self.ancestors(lost) if is_empty else ():
-                if not places[above.id].partial:
-                    places[above.id] = replace(above, partial=True)
+        lost = self.rows.keys() - set(kept) - self._children.keys()
+        for parent in filter(None, {places[key].parent for key in lost}):
+            for above in (self[parent], *self.ancestors(parent)):
+                places[above.id] = replace(above, partial=True)
         locations = tuple(places[key] for key in kept)
         return locations, PlaceTree(locations, places.values()).wider
 

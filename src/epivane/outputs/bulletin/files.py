@@ -24,8 +24,10 @@ WORKBOOK, WORD, PLACES = "bulletin.xlsx", "bulletin.docx", "places"
 
 def write_files(bulletin: Bulletin, folder: Path, wording: Wording, places: Sequence[str]) -> None:
     """Fill an empty folder. `places` are the ids of those that get a bulletin of their own."""
-    with meanwhile(partial(_write_tables, bulletin, folder)):
+    with meanwhile(lambda: bulletin.notes):
         document = Document.of(Scope.of(bulletin))
+    # Wording the page holds the interpreter, which Polars does not need.
+    with meanwhile(partial(_write_tables, bulletin, folder)):
         workbook = bulletin_workbook(document, wording)
         (folder / WORKBOOK).write_bytes(workbook)
         write_page(document, folder / PAGE, wording, workbook)

@@ -1,6 +1,5 @@
 """Scope: the places and diseases that one bulletin is about, in the order of their urgency."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -234,11 +233,11 @@ class Scope:
 
     def level(self, rows: pl.DataFrame) -> str:
         """The word that fits nearly all of these places."""
-        tree = self.panel.tree
-        places = set(rows["location"].drop_nulls())
-        words = Counter(tree[place].level for place in places - {self.top} or places)
-        word, count = max(words.items(), key=lambda each: each[1], default=(None, 0))
-        return names.level(word if count >= 0.9 * words.total() else None)
+        places = self._levels.filter(pl.col("location").is_in(rows["location"].implode()))
+        parts = places.filter(pl.col("location").ne_missing(self.top))
+        words = (parts if len(parts) else places)["level"].value_counts(sort=True, normalize=True)
+        word, share = words.row(0) if len(words) else (None, 0)
+        return names.level(word if share >= 0.9 else None)
 
     def place_name(self, place: str, /) -> Text:
         return names.place(self.panel.tree, place)
@@ -277,6 +276,12 @@ class Scope:
     @cached_property
     def _disease_names(self) -> dict[str, Text]:
         return {target.name: names.disease(target, self.targets) for target in self.targets}
+
+    @cached_property
+    def _levels(self) -> pl.DataFrame:
+        places, tree = self._inside["location"].unique(), self.panel.tree
+        words = pl.Series([tree[place].level for place in places.to_list()], dtype=pl.String)
+        return pl.DataFrame({"location": places, "level": words})
 
     @cached_property
     def _inside(self) -> pl.DataFrame:

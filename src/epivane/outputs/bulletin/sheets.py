@@ -106,7 +106,7 @@ def _identified(scope: Scope, layout: dict[str, Column]) -> tuple[pl.DataFrame, 
     """The figures, with each total before its parts, and the columns that say what a row is."""
     places = {place.id: place for place in scope.panel.tree}
     levels = {word: names.level(word) for word in {place.level for place in places.values()}}
-    listed = [places[place] for place in scope.rows["location"]]
+    listed = [places[place] for place in scope.rows["location"].to_list()]
     rows = scope.rows.with_columns(
         code=pl.Series(
             [None if each.summed or each.name in each.id else each.id for each in listed],

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from epivane.core.arrays import Bools, Floats, Ints
+from epivane.core.arrays import THREAD_CELLS, Bools, Floats, Ints, blocks
 from epivane.core.messages.message import Message
 from epivane.core.nowcasting.estimation import nowcast_of
 from epivane.core.panel import Note, Panel
@@ -80,9 +80,17 @@ def _search(panel: Panel) -> Iterator[_Lines]:
             shown = _tallied(cells) if repair.routine else (cells, reported.values[cells])
             yield _Lines(repair.topic, repair.said, *shown)
             panel = repair.mend(panel, cells)
-    for topic, flagged in _flags(panel, reported.values).items():
-        if flagged.any():
-            yield _Lines(topic, partial(_flagged, topic), *_tallied(cells_of(flagged)))
+    found: dict[str, list[Ints]] = {}
+    for rows in blocks(*panel.values.shape, THREAD_CELLS):
+        flags = _flags(panel.values[rows], reported.values[rows], panel.calendar.period)
+        for topic, flagged in flags.items():
+            found.setdefault(topic, []).append(
+                np.flatnonzero(flagged) + rows.start * flagged.shape[1]
+            )
+    for topic, parts in found.items():
+        if len(at := np.concatenate(parts)):
+            cells = np.divmod(at, panel.n_periods)
+            yield _Lines(topic, partial(_flagged, topic), *_tallied(cells))
 
 
 def _flagged(topic: str, count: float | str) -> Message:
@@ -119,14 +127,13 @@ def _tallied(cells: Cells) -> tuple[Cells, Ints]:
     return (series, cells[1][counts.cumsum() - 1]), counts
 
 
-def _flags(panel: Panel, raw: Floats) -> dict[str, Bools]:
-    values = panel.values
+def _flags(values: Floats, raw: Floats, period: Period) -> dict[str, Bools]:
     reported = ~(np.isnan(values) & np.isnan(raw))
-    periods = np.arange(panel.n_periods)
+    periods = np.arange(values.shape[1])
     begun = (periods >= reported.argmax(1)[:, None]) & reported.any(1, keepdims=True)
     ongoing = periods[::-1] >= reported[:, ::-1].argmax(1)[:, None]
     batched, rests = np.zeros((2, *values.shape), dtype=bool)
-    if panel.calendar.period is Period.DAY:
+    if period is Period.DAY:
         cells = cells_of((values[:, :-1] >= HIGH_COUNT) & ~(values[:, 1:] > 0))
         is_habit = (near(values, cells, np.array([-7, -14])) > 0).all(1)
         is_habit &= ~(near(values, cells, np.array([-6, -13])) > 0).any(1)

@@ -8,6 +8,7 @@ import polars as pl
 from epivane.core.messages.message import Message, ReaderMessage
 from epivane.outputs.bulletin import tables
 from epivane.outputs.bulletin.parts.headline import JUDGED
+from epivane.outputs.bulletin.parts.sentences import is_catch_up
 from epivane.outputs.bulletin.scope import ON_ALERT, ON_WATCH, Row, Scope
 from epivane.outputs.bulletin.words import names
 from epivane.outputs.bulletin.words.amounts import fine_share, part_of, spread
@@ -47,6 +48,8 @@ def _counts(scope: Scope, row: Row) -> Iterator[Fact]:
         yield Fact(heading["observed"], _number(scope.figure(row, "observed")), beside("previous"))
     if row["estimate"] is not None:
         label = ReaderMessage("tile.estimate", "Estimated, with late reports")
+        if is_catch_up(row):
+            label = ReaderMessage("tile.own_share", "Estimated, without the backlog")
         bounds = scope.figure(row, "estimate_lower"), scope.figure(row, "estimate_upper")
         detail = "" if row["estimate_lower"] is None else spread(*bounds)
         yield Fact(label, _number(scope.figure(row, "estimate")), detail)

@@ -13,8 +13,8 @@ from epivane.outputs.bulletin.parts import prospects, sentences
 from epivane.outputs.bulletin.parts.cautions import cautions
 from epivane.outputs.bulletin.parts.headline import headline
 from epivane.outputs.bulletin.parts.key_figures import key_figures
-from epivane.outputs.bulletin.scope import ON_ALERT, ON_WATCH, Scope
-from epivane.outputs.bulletin.words import names
+from epivane.outputs.bulletin.scope import ON_ALERT, ON_WATCH, Row, Scope
+from epivane.outputs.bulletin.words import names, periods
 from epivane.outputs.bulletin.words.amounts import counted
 from epivane.outputs.kit.report import Fact, Figure
 from epivane.outputs.kit.text import Text, paragraph
@@ -77,7 +77,7 @@ def _most_urgent(scope: Scope) -> Text:
     }
     if row["reason"] == SINGLE_CASE or row["threshold"] is None:
         latest = ReaderMessage("lead.reported", "{place} reports {amount}.", **said)
-        text = paragraph(latest, sentences.risk(scope, row))
+        text = paragraph(latest, _if_late(scope, row), sentences.risk(scope, row))
     else:
         standing = ReaderMessage(
             "lead.urgent",
@@ -88,10 +88,20 @@ def _most_urgent(scope: Scope) -> Text:
             **said,
         )
         text = paragraph(
-            standing, sentences.grounds(scope, row), sentences.outbreak_chance(scope, row)
+            standing,
+            _if_late(scope, row),
+            sentences.grounds(scope, row),
+            sentences.outbreak_chance(scope, row),
         )
     is_in_headline = row["status"] == ALERT or not scope.needs_name(row["target"])
     return text if is_in_headline else names.labelled(scope.worst.name, text)
+
+
+def _if_late(scope: Scope, row: Row) -> Text:
+    if row["lagging"] is None:
+        return ""
+    last = periods.dated(scope.calendar, row["lagging"])
+    return ReaderMessage("lead.late", "That is for {last}, its latest report.", last=last)
 
 
 def _overall(scope: Scope) -> Text:

@@ -26,6 +26,14 @@ def reports(scope: Scope, row: Row) -> Text:
         "amount": counted(scope.figure(row, "observed"), measure),
         "when": periods.when(scope.calendar, row["last_report"]),
     }
+    if is_catch_up(row):
+        return ReaderMessage(
+            "reports.catch_up",
+            "{amount} reported {when}, with a backlog from a gap in the reports. Without it, the "
+            "estimate is {estimate}.",
+            estimate=scope.figure(row, "estimate"),
+            **said,
+        )
     if row["estimate"] is not None and row["estimate_lower"] is None:
         return ReaderMessage(
             "reports.lacking",
@@ -57,6 +65,12 @@ def reports(scope: Scope, row: Row) -> Text:
         period=scope.period,
         **said,
     )
+
+
+def is_catch_up(row: Row) -> bool:
+    """Whether the latest rise of a running total covers earlier periods too."""
+    is_plain = row["estimate"] is not None and row["estimate_lower"] is None
+    return bool(is_plain and row["estimate"] < row["observed"])
 
 
 def year(scope: Scope, row: Row) -> Text:

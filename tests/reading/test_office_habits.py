@@ -205,3 +205,88 @@ def test_months_by_roman_numerals_or_a_letter(read):
         f"2024-W0{week},{','.join(str(week * n) for n in KONO)}\n" for week in (1, 3, 2)
     )
     assert len(read(regions, answers="layout=places", cumulative=False).locations) == 12
+
+
+def cases(panel):
+    return np.nansum(panel.cube[:, 0])
+
+
+@pytest.mark.parametrize("label", ["Deaths", "Total deaths", "Décès", "Tested", "Total 2022"])
+def test_a_row_that_counts_something_else_is_no_place(read, label):
+    panel = read(wide(rows=[("Bo", BO), ("Kono", KONO), (label, [1, 0, 2] * 4)]))
+    assert series(panel) == {"Bo": BO, "Kono": KONO}
+
+
+def test_a_title_says_what_is_counted_before_the_name_of_the_file(tmp_path):
+    (path := tmp_path / "with deaths.csv").write_text(wide(title="Measles cases 2023"))
+    assert targets(epivane.read(path)) == ["cases"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [
+        ("Confirmado,Descartado", [",X", "X,", "X,", "X,"]),
+        ("Positive,Negative", [",x", "x,", "x,", "x,"]),
+        ("Positive,Negative", [",1", "1,", "1,", "1,"]),
+        ("Positive,Negative", ["x,✓", "✓,x", "✓,x", "✓,x"]),
+        ("Remarks", ["Discarded - lab negative", "", "Sample discarded", "Malaria ruled out"]),
+        ("Pathogen", ["None detected", "RSV", "RSV", "RSV"]),
+        ("Virus", ["None", "RSV", "RSV", "RSV"]),
+    ],
+)
+def test_a_tick_or_a_remark_rules_a_row_out(read, heading, cells):
+    panel = read(people(heading, cells))
+    assert (len(panel.targets), cases(panel)) == (1, 30)
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [
+        ("Disposition", ["Died", "Admitted", "Discharged", "Referred"]),
+        ("Destino", ["Fallecida", "Domicilio", "Domicilio", "Hospital"]),
+        ("Patient condition", ["Died", "Stable", "Stable", "Critical"]),
+        ("Alive", ["No", "Yes", "Yes", ""]),
+        ("Alive,Dead", [",✓", "✓,", "✓,", "✓,"]),
+        ("FECHA_DEF", ["2024-02-01", *["9999-99-99"] * 3]),
+    ],
+)
+def test_deaths_are_found_under_any_heading(read, heading, cells):
+    panel = read(people(heading, cells))
+    assert (targets(panel), cases(panel), deaths(panel)) == (["cases", "deaths"], 40, 10)
+
+
+def test_the_death_of_an_animal_is_not_the_patients(read):
+    assert targets(read(people("Animal status", ["Died", "Alive"]))) == ["cases"]
+
+
+def test_a_health_unit_is_a_place(read):
+    text = people("age", [30, 41, 5]).replace("district", "Public health unit")
+    assert set(series(read(text.replace("Bo,M", "Peel,M")))) == {"Bo", "Peel"}
+
+
+def test_a_register_may_give_each_date_once(read):
+    rows = [f"{f'2024-01-{n // 4 + 1:02}' * (n % 4 == 0)},Bo,{20 + n},F" for n in range(40)]
+    assert series(read("\n".join(["date,district,age,sex", *rows]))) == {"Bo": [4] * 10}
+
+
+def test_a_place_may_head_its_cases(read):
+    rows = [f"{n},{20 + n},F,2024-01-{n % 10 + 1:02}" for n in range(30)]
+    lines = ["No,Age,Sex,Onset", "Bo District", *rows[:20], "Kono District", *rows[20:]]
+    assert series(read("\n".join(lines))) == {"Bo District": [2] * 10, "Kono District": [1] * 10}
+
+
+def test_a_year_may_head_its_places(read):
+    rows = [("2022", []), ("Bo", BO), ("Kono", KONO), ("2023", []), ("Bo", KONO), ("Kono", BO)]
+    panel = read(wide(title="Malaria", rows=rows))
+    assert series(panel) == {"Bo": BO + KONO, "Kono": KONO + BO}
+    assert panel.calendar.start == dt.date(2022, 1, 1)
+
+
+def test_a_pivot_table_has_each_year_and_quarter_above_its_months(read):
+    lines = ["Row Labels,Bo,Kono"]
+    for year in (2022, 2023):
+        lines.append(f"{year},{sum(BO)},{sum(KONO)}")
+        for at, month in enumerate(MONTHS):
+            lines += [f"Qtr{at // 3 + 1},{sum(BO[at : at + 3])},90"] * (at % 3 == 0)
+            lines.append(f"{month},{BO[at]},{KONO[at]}")
+    assert series(read("\n".join(lines))) == {"Bo": BO * 2, "Kono": KONO * 2}

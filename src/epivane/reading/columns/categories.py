@@ -17,7 +17,7 @@ from epivane.reading.words.headings import (
     names_disease,
     words,
 )
-from epivane.reading.words.labels import finding, is_disease_name
+from epivane.reading.words.labels import finding, is_disease_name, is_no_place
 
 NONE = "none"
 
@@ -56,7 +56,10 @@ def find_categories(
         "disease_column", asks, choices, accepts=partial(columns_named, table, NONE)
     )
     for choice in choices.keys() - {NONE}:
-        question.favour(choice, STRONG + HINT * table.share(table.named(choice)[0], names_disease))
+        column = table.named(choice)[0]
+        known = table.share(column, names_disease)
+        is_doubtful = is_personal and _is_vague(column) and not known and column not in pinned
+        question.favour(choice, -HINT if is_doubtful else STRONG + HINT * known)
     choice = log.decide(question)
     return [] if choice == NONE else table.named(choice)
 
@@ -66,6 +69,8 @@ def _is_category(table: Table, column: str, role: Role, is_personal: bool) -> bo
         return False
     if role is Role.CATEGORY:
         is_known = table.share(column, is_disease_name) > 0.3
+        if is_personal and _is_vague(column) and table.share(column, is_no_place) > 0.5:
+            return False  # How the patient is.
         return len(table) < 10 or is_known or variety(table, column) <= 0.5
     if is_personal or role in (Role.PLACE, Role.STRATUM, Role.PRIVATE):
         return False
@@ -80,10 +85,13 @@ def _is_category(table: Table, column: str, role: Role, is_personal: bool) -> bo
 
 def _only_describes(table: Table, column: str, keys: list[str]) -> bool:
     """A `condition` or a `measure` that changes from row to row, but tells no two rows apart."""
-    is_vague = not mentions(column, lex.CATEGORIES - lex.VAGUE_CATEGORIES)
-    if not is_vague or len(table) < 20 or table.share(column, is_measure) > 0.5:
+    if not _is_vague(column) or len(table) < 20 or table.share(column, is_measure) > 0.5:
         return False
     return len(table.labels(column).texts) > 1 and kinds_of_row(table, keys) == len(table)
+
+
+def _is_vague(column: str) -> bool:
+    return not mentions(column, lex.CATEGORIES - lex.VAGUE_CATEGORIES)
 
 
 def _is_coded_disease(table: Table, column: str, role: Role) -> bool:

@@ -45,7 +45,8 @@ def _question(shape: Shape, pinned: list[str]) -> Question:
     named, others = _candidates(shape, pinned)
     if named:
         others = [column for column in others if _may_be_the_cases(shape, column, named)]
-        sets = [others[:1] + named, named, *([c] for c in others + named[:_MOST_OFFERED])]
+        sets = [others[:1] + named, others + named, named]
+        sets += [[column] for column in others + named[:_MOST_OFFERED]]
     else:
         sets = [*([column] for column in others[:_MOST_OFFERED]), others]
     choices = {",".join(columns): _meaning(columns) for columns in sets if columns}

@@ -23,10 +23,12 @@ from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import (
     Role,
     count_kind,
+    is_measure,
     is_translated,
     mentions,
     number_role,
     text_role,
+    words,
 )
 from epivane.reading.words.labels import (
     findings,
@@ -84,7 +86,7 @@ def _lone_split(table: Table, layout: Layout, pins: Pins) -> tuple[str, Question
         is_known |= table.share(column, lambda text: len(text.split()) > 4) > 0.5  # Remarks.
         return not is_known and column[0] != "(" and 1 < len(set(table.sample(column))) <= 3
 
-    found = [column for column in layout.having(Role.UNKNOWN) if splits(column)]
+    found = [c for c in layout.having(Role.UNKNOWN) if c != layout.died and splits(c)]
     has_verdicts = any(mentions(column, lex.VERDICTS) for column in layout.spare)
     has_verdicts |= any(_has_findings(table, column) for column in found)
     if len(table) < 20 or len(found) > 2 or has_verdicts:
@@ -162,11 +164,7 @@ def _foreign_column(table: Table, layout: Layout, pins: Pins) -> tuple[str, Ques
 def _question(table: Table, column: str, layout: Layout) -> Question:
     labels = commonest(table, column, _MOST_LABELS + 1)
     is_dated = column in layout.when.others or table.share(column, _is_date) > 0.5
-    roles = ["version", "group"] if is_dated else ["place", "disease", "group"]
-    if layout.spare.get(column) is Role.STRATUM:
-        roles.remove("place")
-    if not is_dated and not _adds_up(table, column, layout):
-        roles.remove("group")
+    roles = ["version", "group"] if is_dated else _possible_roles(table, column, layout)
     is_unnamed = not layout.where.levels and layout.spare.get(column) in _SILENT
     question = role_question(
         table, column, roles, [] if is_dated or is_unnamed else labels[:_MOST_LABELS]
@@ -207,6 +205,16 @@ def _question(table: Table, column: str, layout: Layout) -> Question:
     if is_understood and (table.is_numeric(column) or table.share(column, _is_proper) > 0.8):
         question.favour("place", STRONG - SIGN)
     return question
+
+
+def _possible_roles(table: Table, column: str, layout: Layout) -> list[str]:
+    may_be_people = lex.NAMES.issuperset(words(column)) and not table.share(column, is_measure)
+    is_possible = {
+        "place": layout.spare.get(column) is not Role.STRATUM,
+        "disease": not may_be_people,
+        "group": _adds_up(table, column, layout),
+    }
+    return [role for role, holds in is_possible.items() if holds]
 
 
 def _adds_up(table: Table, column: str, layout: Layout) -> bool:

@@ -10,11 +10,10 @@ from epivane.core.errors import InputError
 from epivane.core.messages.message import Message
 from epivane.reading.formats import faults, headers
 from epivane.reading.formats.headers import Row, filled, is_datum
+from epivane.reading.formats.sections import with_sections_named
 from epivane.reading.formats.table import ROW, UNNAMED, Table, is_blank
 from epivane.reading.log import Log
 from epivane.reading.questions import STRONG, Question
-from epivane.reading.words.headings import names_disease
-from epivane.reading.words.labels import is_disease_name
 
 TOP_ROWS = 40
 _FOOTNOTE_ROWS = 20
@@ -86,7 +85,7 @@ def table_under(
     """The rows below the header, with its names, less those that hold no data."""
     names = headers.column_names(top[header.first : header.below] or [[]], body.width)
     body.columns = names
-    frame = _with_sections_named(_without_empty_rows(body, header.below + 1))
+    frame = with_sections_named(_without_empty_rows(body, header.below + 1))
     first, last = _data_rows(frame)
     if first >= last:
         raise faults.without_rows(name)
@@ -118,21 +117,6 @@ def _without_empty_rows(body: pl.DataFrame, first_number: int) -> pl.DataFrame:
     is_filled = pl.any_horizontal(pl.nth(range(body.width)).str.strip_chars() != "")
     empty = numbered[doubtful].filter(~is_filled.fill_null(False))[ROW]
     return numbered.filter(~pl.col(ROW).is_in(empty.implode())) if len(empty) else numbered
-
-
-def _with_sections_named(frame: pl.DataFrame) -> pl.DataFrame:
-    """A disease's name may stand alone on a row, above the rows that count it."""
-    top = filled(frame.row(0)[:-1]) if frame.height and frame.width > 3 else []
-    if len(top) != 1 or not is_disease_name(top[0]):
-        return frame
-    cells = [pl.nth(n).str.strip_chars().replace("", None) for n in range(frame.width - 1)]
-    is_alone = pl.sum_horizontal(cell.is_not_null() for cell in cells) == 1
-    names = frame.select(pl.when(is_alone).then(pl.coalesce(cells)).alias("(disease)")).to_series()
-    is_section = pl.Series([bool(name and names_disease(name)) for name in names])
-    if is_section.sum() < 2:
-        return frame
-    diseases = names.set(~is_section, None).forward_fill().set(names.is_not_null(), None)
-    return frame.insert_column(frame.width - 1, diseases).filter(~is_section)
 
 
 def _data_rows(frame: pl.DataFrame) -> tuple[int, int]:

@@ -75,6 +75,12 @@ def is_merged(table: Table, column: str, once: bool = True) -> bool:
     return bool(empty[-1] and empty.mean() >= 0.5 and not (once and _recurs(table, column)))
 
 
+def is_written_once(table: Table, column: str) -> bool:
+    """Whether many cells are empty, and no text comes twice."""
+    is_gappy = has_gaps(table, column) and _empty(table, column).mean() > 0.2
+    return bool(is_gappy and not _recurs(table, column))
+
+
 def carried_down(table: Table, column: str, log: Log, gaps: Bools | None = None) -> Table:
     said = Message(
         "merged.carried",

@@ -8,7 +8,7 @@ from epivane.core.arrays import Bools, Ints
 from epivane.core.errors import InputError
 from epivane.core.messages.message import Message
 from epivane.core.periods import Period
-from epivane.reading.formats.merged import carried_down, has_gaps, is_merged
+from epivane.reading.formats.merged import carried_down, has_gaps, is_merged, is_written_once
 from epivane.reading.formats.table import NUMBER, ROW, Table
 from epivane.reading.log import Log
 from epivane.reading.periods.cadence import period_question, unforecastable
@@ -34,7 +34,7 @@ def dated_rows(
     table: Table, columns: TimeColumns, values: list[str], options: DataOptions, log: Log
 ) -> tuple[Table, Times, Period | None]:
     """Also returns the period, if the table states it. `values` are the targets' columns."""
-    if values:
+    if values or (not columns.others and is_written_once(table, columns.used[0])):
         table = _with_blanks_settled(table, columns, values, log)
     times = read_times(table, columns, options, log, TOLERATED if values else TOLERATED_IN_LISTS)
     if not values:

@@ -27,11 +27,20 @@ from epivane.reading.rows.cells import is_fractional
 from epivane.reading.rows.privacy import screened
 from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import Role, is_code, mentions, number_role
-from epivane.reading.words.labels import identity, is_statistic, is_total, totalled
+from epivane.reading.words.labels import (
+    counts_something_else,
+    identity,
+    is_statistic,
+    is_total,
+    totalled,
+    year_named,
+)
 from epivane.spec.options.data import DataOptions
 
 EVERYWHERE, UNKNOWN = "All", "Unknown"
 _SUBTOTALS = ("subtotal", "soustotal")
+# A table with more places comes from a database, and has no rows that were added by hand.
+_MOST_TYPED = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +75,7 @@ def place_rows(
         table = screened(table, columns.used, private, log)
     placed = _with_namesakes_apart(table, columns, every_place(table, columns, log), keys)
     placed = _with_remainders_named(table, levels, placed, keys[0], counts)
-    placed = _without_statistics(placed, log)
+    placed = _without_statistics(placed, keys[0], log)
     depth, is_asked = wanted_depth(table, levels, usual_depths(levels, placed.places), options, log)
     if is_asked and (kept := _rows_reaching(placed, depth)).any() and not kept.all():
         message = Message(
@@ -218,10 +227,12 @@ def _with_remainders_named(
     return Placement(places, placed.codes)
 
 
-def _without_statistics(placed: Placement, log: Log) -> Placement:
+def _without_statistics(placed: Placement, days: Ints, log: Log) -> Placement:
     """Rows called `Subtotal` or `Average` belong to no one place, and add nothing."""
     names = [place.path[-1] for place in placed.places]
     is_idle = np.array([folded(name) in _SUBTOTALS or is_statistic(name) for name in names])
+    if len(names) <= _MOST_TYPED:
+        is_idle |= _are_beside_the_point(names, days)
     if not is_idle.any() or is_idle.all():
         return placed
     idle = list(dict.fromkeys(compress(names, is_idle)))
@@ -230,6 +241,18 @@ def _without_statistics(placed: Placement, log: Log) -> Placement:
         Message("places.statistics", "Left out, as no places: {names, quoted}.", names=idle),
     )
     return Placement(placed.places, np.where(is_idle[placed.codes], -1, placed.codes))
+
+
+def _are_beside_the_point(names: list[str], days: Ints) -> Bools:
+    """Rows that count something else, or an earlier year. Among codes, 2023 is a code."""
+    latest = int(str(np.datetime64(int(days.max()) - 7, "D"))[:4])
+    has_years = 2 * sum(map(str.isdecimal, names)) < len(names)
+    return np.array(
+        [
+            counts_something_else(name) or (has_years and (year_named(name) or latest) < latest)
+            for name in names
+        ]
+    )
 
 
 def _rows_reaching(placed: Placement, depth: int) -> Bools:

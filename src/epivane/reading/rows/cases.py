@@ -10,10 +10,11 @@ from epivane.reading.columns.roles import commonest
 from epivane.reading.formats.table import Table, is_blank
 from epivane.reading.log import Log
 from epivane.reading.questions import HINT, SIGN, STRONG, Question
+from epivane.reading.rows.cells import ticked
 from epivane.reading.rows.repeated_ids import once_each
 from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import Role, mentions, names_disease, words
-from epivane.reading.words.labels import Finding, findings, is_code_word
+from epivane.reading.words.labels import Finding, finding, findings, is_code_word
 
 ALL = "all"
 _MOST_LABELS, _MOST_CODES = 25, 8
@@ -27,12 +28,14 @@ def only_cases(table: Table, layout: Layout, log: Log) -> Table:
     """A repeated record updates the first, so it is settled before its classification is read."""
     for column in (c for c in table.columns if c not in layout.reported and _marks_struck_rows(c)):
         is_struck = table.labels(column).rows(lambda t: not is_blank(t) and t.lower() not in _NOES)
-        is_flagged = table.labels(column).rows(lambda text: text.lower() in lex.YES)
+        is_flagged = ticked(table, column)
         table = _without(
             table, is_flagged if is_flagged.any() or is_struck.all() else is_struck, column, log
         )
     for column in layout.categories if layout.is_personal else []:
         table = _without(table, _rows(table, column, "discarded", "negative"), column, log)
+    if layout.is_personal:
+        table = _without_ticked_negatives(table, layout, log)
     verdicts = _verdict_columns(table, layout)
     classes = [c for c in verdicts if _has(table, c, "discarded") or _classifies(c)]
     tests = [column for column in verdicts if _has(table, column, "negative")]
@@ -54,6 +57,18 @@ def _marks_struck_rows(column: str) -> bool:
     """`deleted`, `deleted_at` and `duplicate_of`, where anything but a no strikes the row out."""
     said = set(words(column)) - lex.vocabulary("is at of on date flag id")
     return bool(said) and said <= lex.STRUCK
+
+
+def _without_ticked_negatives(table: Table, layout: Layout, log: Log) -> Table:
+    """A register may have a column for each result. One positive test makes a case."""
+    headed = {column: finding(column) for column in layout.spare}
+    positives = [column for column, found in headed.items() if found == "positive"]
+    for column, found in headed.items():
+        is_of_another = names_disease(column) or mentions(column, _BESIDE_THE_POINT)
+        if found == "negative" and not is_of_another:
+            is_positive = np.any([ticked(table, each) for each in positives], axis=0)
+            table = _without(table, ticked(table, column) & ~is_positive, column, log)
+    return table
 
 
 def _verdict_columns(table: Table, layout: Layout) -> list[str]:

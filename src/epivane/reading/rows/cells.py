@@ -13,6 +13,7 @@ from epivane.reading.log import Log
 from epivane.reading.periods.times import UNDATED
 from epivane.reading.questions import STRONG, Question
 from epivane.reading.words.headings import Role, number_role
+from epivane.reading.words.lexicon import TICKS
 from epivane.spec.options.data import DataOptions
 
 _FEWEST_BLANKS, _FEWEST_SUPPRESSED = 10, 3
@@ -46,6 +47,13 @@ def is_fractional(values: Floats) -> bool:
     sample = values[:: max(1, len(values) // 1000)]
     sample = sample[sample > 0]
     return bool(2 * np.count_nonzero(sample % 1) > len(sample))
+
+
+def ticked(table: Table, column: str) -> Bools:
+    """An X is a tick, unless other cells have a real one."""
+    labels = table.labels(column)
+    ticks = TICKS.intersection(map(str.lower, labels.texts)) or {"x"}
+    return labels.rows(lambda text: text.lower() in ticks)
 
 
 def _held(table: Table, measure: Measure) -> Holds:

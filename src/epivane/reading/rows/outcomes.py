@@ -9,13 +9,14 @@ from epivane.reading.formats.table import ROW, Table, is_blank
 from epivane.reading.log import Log
 from epivane.reading.periods.spellings import NO_DATE, stamp
 from epivane.reading.questions import HINT, STRONG, Question
+from epivane.reading.rows.cells import ticked
 from epivane.reading.words import lexicon as lex
-from epivane.reading.words.headings import Role, count_kind, mentions, text_role, words
+from epivane.reading.words.headings import count_kind, mentions, words
 from epivane.reading.words.labels import is_denial, is_known_status
 
 NONE = "none"
 _DIED = lex.COUNTS["deaths"] | lex.vocabulary(
-    "muerto obito decede mort fatal expired dcd doa fallecio"
+    "muerto muerta obito decede decedee mort morte fatal expired dcd doa rip fallecio fallecida"
 )
 _ALIVE = lex.COUNTS["recovered"] | lex.vocabulary("alive released recuperado vivo cura gueri")
 _OUTCOMES = (
@@ -25,6 +26,11 @@ _OUTCOMES = (
         "cured survived improved referred transferred absconded lama dama lost alta curado vivant "
         "sorti"
     )
+)
+_SURVIVED = lex.vocabulary("alive survived vivo vivant")
+_OF_OTHERS = (lex.PLACES - lex.vocabulary("hospital state estado etat")) | lex.vocabulary(
+    "cause contact funeral age animal dog poultry bird birds livestock mother father parent baby "
+    "fetus foetus pregnancy"
 )
 _MOST_OUTCOMES = 12
 
@@ -67,12 +73,13 @@ def deaths_column(table: Table, times: list[str], log: Log) -> str | None:
 def died(table: Table, column: str) -> Bools:
     """By an outcome such as `Died`, or by a yes or a date under a heading such as `death`."""
     is_headed = mentions(column, _DIED)
+    asks_if_alive = not is_headed and mentions(column, _SURVIVED)
 
     def says_so(text: str) -> bool:
-        is_yes = is_headed and (text.lower() in lex.YES or _is_date(text))
+        is_yes = (is_headed and _is_date(text)) or (asks_if_alive and text.lower() in lex.NO)
         return is_yes or _is_death(text) or (text.lower() == "d" and mentions(column, lex.OUTCOMES))
 
-    return table.labels(column).rows(says_so)
+    return table.labels(column).rows(says_so) | (is_headed & ticked(table, column))
 
 
 def _is_date(text: str) -> bool:
@@ -111,14 +118,12 @@ def _point_out_unknown(table: Table, column: str, log: Log) -> None:
 
 
 def _may_tell(table: Table, column: str) -> bool:
-    if mentions(column, _DIED | lex.OUTCOMES):
-        is_other = mentions(column, lex.PLACES | lex.vocabulary("cause contact funeral age"))
-        return not is_other and bool(died(table, column).any())
-    labels = set(table.sample(column))
-    if len(labels) > _MOST_OUTCOMES or table.is_numeric(column):
+    """By its heading, or else by having a few labels of which one is a death."""
+    if mentions(column, _OF_OTHERS):
         return False
-    is_outcome = text_role(column) is Role.STATUS or any(mentions(text, _ALIVE) for text in labels)
-    return is_outcome and bool(died(table, column).any())
+    is_headed = mentions(column, _DIED | _SURVIVED | lex.OUTCOMES)
+    is_labelled = len(set(table.sample(column))) <= _MOST_OUTCOMES and not table.is_numeric(column)
+    return (is_headed or is_labelled) and bool(died(table, column).any())
 
 
 def _is_death(text: str) -> bool:

@@ -161,8 +161,8 @@ def _parts(
 
 
 def _name_of_values(table: Table) -> str:
-    """Where no heading says what is counted, the name of the sheet or the file may."""
-    for title in (table.sheet or "", PurePath(table.name).name):
+    """Where no heading says what is counted, the sheet's name, its title or the file's name may."""
+    for title in (table.sheet or "", " ".join(table.titles), PurePath(table.name).name):
         if len(kinds := [kind for kind, said in lex.COUNTS.items() if mentions(title, said)]) == 1:
             return kinds[0]
     return "visits" if mentions(table.name, lex.vocabulary("visits")) else "cases"

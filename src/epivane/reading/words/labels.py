@@ -33,6 +33,8 @@ _BESIDE_STATISTICS = (_STATISTICS | lex.FILLER | lex.FACILITIES | lex.TOTALS).un
     *lex.TIME_PARTS.values(),
 )
 _STATISTIC = re.compile("|".join([*_STATISTICS, "last", "date"]))
+_OTHER_COUNTS = lex.TESTS.union(*(said for kind, said in lex.COUNTS.items() if kind != "cases"))
+_YEAR = re.compile(r"\b(19|20)\d\d\b")
 _OF_WHICH = re.compile(
     r"\W*(of wh(ich|om)|dont|d[eo]s? (l[oa]s )?(cuales|quais)|davon|di cui|в т\. ?ч|в том числе"
     r"|из них)\b"
@@ -65,12 +67,18 @@ _DISCARDED = vocabulary(
 _NEGATIVE = vocabulary(
     "negative notisolated amtinh nogrowth nichtnachgewiesen необнаружено negatief neg negativo "
     "negativa negatif negativ notdetected undetected nodetectado naodetectado naodetectavel "
-    "nonreactive noreactivo naoreagente 陰性 阴性"
+    "nonreactive noreactivo naoreagente nonedetected nonefound noneisolated nopathogen 陰性 阴性"
 )
 _POSITIVE = vocabulary(
     "positive duongtinh pozitif pos positivo positiva positif positiv detected detectado "
     "detectavel reactive reactivo reagente confirmed confirmado confirmada confirme 陽性 阳性"
 )
+_RULED_OUT = re.compile(r"\b(discarded|descartad[oa]|ecartee?|ruled out|not a case)\b")
+_NOT_THE_CASE = vocabulary(
+    "no not non nao sample samples specimen swab tube muestra amostra echantillon prelevement"
+)
+_NOTHING = vocabulary("none nil ninguno ninguna nenhum aucun")
+_PATHOGENS = vocabulary("pathogen organism virus agent agente germe")
 _DENIALS = vocabulary("no not non nao nicht sem sin pas aucun tidak")
 _RETURN_VISITS = vocabulary("revisit reattendance followup repeatvisit subsecuente retorno")
 _UNDECIDED = vocabulary(
@@ -87,7 +95,8 @@ _NO_PLACES = vocabulary(
     "yes no y n true false si sim nao oui non urban urbana urbano urbain rural periurban blood "
     "serum swab stool urine sputum csf home community inpatient outpatient opd ipd icu public "
     "private local imported alive dead deceased died released isolated recovered discharged "
-    "active mild moderate severe casa hospital fallecido recuperado leve moderado grave vivo 是 否"
+    "active stable critical mild moderate severe casa hospital fallecido recuperado leve moderado "
+    "grave vivo 是 否"
 )
 _OF_DISEASES = lex.SOME_CASES | vocabulary(
     "acute chronic viral bacterial disease diseases syndrome infection yellow haemorrhagic "
@@ -132,6 +141,20 @@ def is_statistic(label: str) -> bool:
         return False
     said = {word for word in words(label) if not word.isdigit()}
     return bool(said & _STATISTICS) and said <= _BESIDE_STATISTICS
+
+
+def counts_something_else(label: str) -> bool:
+    """`Total deaths` and `Tested` stand below a table's places, but are none."""
+    said = set(words(label)) - lex.FILLER - lex.INCIDENT
+    return bool(said) and _OTHER_COUNTS.issuperset(said)
+
+
+def year_named(label: str) -> int | None:
+    """Of a row such as `Total 2023`."""
+    if not (match := _YEAR.search(label)):
+        return None
+    is_bare = (_BESIDE_STATISTICS | {match[0]}).issuperset(words(label))
+    return int(match[0]) if is_bare else None
 
 
 def is_total_of_groups(label: str) -> bool:
@@ -193,8 +216,17 @@ def findings(labels: list[str], heading: str) -> list[Finding | None]:
     if said & {"r", "reactive"}:
         marks |= {"r": "positive", "nr": "negative"}
     if mentions(heading, lex.REMARKS):
-        return ["discarded" if folded(label) in _DISCARDED else None for label in labels]
+        return ["discarded" if _rules_out(label) else None for label in labels]
+    if mentions(heading, _PATHOGENS):
+        marks |= dict.fromkeys(_NOTHING, "negative")
     return [marks.get(label.lower()) or finding(label) for label in labels]
+
+
+def _rules_out(remark: str) -> bool:
+    """`Discarded by the laboratory` does, but not `Sample discarded` or `Malaria ruled out`."""
+    rest, count = _RULED_OUT.subn(" ", plain(remark))
+    is_about_the_case = count and not mentions(rest, _NOT_THE_CASE) and not names_disease(rest)
+    return bool(is_about_the_case) or folded(remark) in _DISCARDED
 
 
 def is_denial(label: str) -> bool:

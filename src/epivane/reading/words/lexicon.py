@@ -213,6 +213,7 @@ RESULTS = vocabulary(
 )
 VERDICTS = (CLASSIFICATIONS | RESULTS) - vocabulary("lab test")
 YES = vocabulary("true t yes y 1 si sí sim oui")
+TICKS = YES | vocabulary("✓ ✔ √ ☑")
 NO = vocabulary("false f no n 0 non nao")
 STRUCK = vocabulary(
     "deleted discarded descartado duplicate duplicado void voided removed cancelled excluded"

@@ -1,0 +1,71 @@
+"""Rows that head a section: a disease, a year or a place, which holds for the rows below."""
+
+import re
+from collections.abc import Callable
+
+import polars as pl
+
+from epivane.reading.formats.headers import filled, is_datum
+from epivane.reading.words import lexicon as lex
+from epivane.reading.words.headings import Role, mentions, names_disease, text_role, time_part
+from epivane.reading.words.labels import is_disease_name
+from epivane.reading.words.time_words import month_named
+
+_YEAR = re.compile(r"(19|20)\d\d")
+_QUARTER = r"(?i)^(q|qtr|trim\.?) ?[1-4]$"
+
+
+def with_sections_named(frame: pl.DataFrame) -> pl.DataFrame:
+    """With a column for what such rows say, in their place. The last column numbers the rows."""
+    top = filled(frame.row(0)[:-1]) if frame.height > 2 and frame.width > 2 else []
+    if top and _YEAR.fullmatch(top[0]) and _is_pivot(frame):
+        names = frame.to_series().str.strip_chars()
+        kept = ~names.str.contains(_QUARTER).fill_null(False)
+        return _sectioned(frame.filter(kept), names.filter(kept), "(year)", _YEAR.fullmatch, 1)
+    if len(top) != 1 or frame.width < 4:
+        return frame
+    if is_disease_name(top[0]):
+        return _sectioned(frame, _lone_cells(frame), "(disease)", names_disease)
+    if _YEAR.fullmatch(top[0]) and "year" not in map(time_part, frame.columns):
+        return _sectioned(frame, _lone_cells(frame), "(year)", _YEAR.fullmatch)
+    if _is_list_without_places(frame) and _is_name(top[0]):
+        heading = "(location)" if mentions(top[0], lex.PLACES) else "(section)"
+        return _sectioned(frame, _lone_cells(frame), heading, _is_name)
+    return frame
+
+
+def _is_pivot(frame: pl.DataFrame) -> bool:
+    """A spreadsheet's pivot table puts each year, with its sum, above its months."""
+    below = frame.to_series().slice(1, 2).fill_null("")
+    return any(month_named(text.strip()) and not text.strip().isdecimal() for text in below)
+
+
+def _is_list_without_places(frame: pl.DataFrame) -> bool:
+    has_people = sum(mentions(column, lex.PERSONS | lex.STRATA) for column in frame.columns) > 1
+    return has_people and Role.PLACE not in map(text_role, frame.columns)
+
+
+def _is_name(text: str) -> bool:
+    is_period = is_datum(text) or month_named(text) or text_role(text) is Role.TIME
+    return not is_period and len(text.split()) <= 4
+
+
+def _lone_cells(frame: pl.DataFrame) -> pl.Series:
+    cells = [pl.nth(n).str.strip_chars().replace("", None) for n in range(frame.width - 1)]
+    is_alone = pl.sum_horizontal(cell.is_not_null() for cell in cells) == 1
+    return frame.select(pl.when(is_alone).then(pl.coalesce(cells))).to_series()
+
+
+def _sectioned(
+    frame: pl.DataFrame,
+    names: pl.Series,
+    heading: str,
+    heads: Callable[[str], object],
+    fewest: int = 2,
+) -> pl.DataFrame:
+    is_section = pl.Series([bool(name and heads(name)) for name in names])
+    if is_section.sum() < fewest:
+        return frame
+    # A footnote stays as bare as it was, and so is still seen to be one.
+    column = names.set(~is_section, None).forward_fill().set(_lone_cells(frame).is_not_null(), None)
+    return frame.insert_column(frame.width - 1, column.alias(heading)).filter(~is_section)

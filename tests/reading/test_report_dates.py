@@ -96,3 +96,49 @@ def test_dates_of_report_may_have_been_kept_only_lately(cases):
     whole, report = exported(cases), pl.col("report_date")
     frame = whole.with_columns(pl.when(report > SUNDAY - dt.timedelta(11)).then(report))
     assert epivane.nowcast(frame).point[:, -7:].sum() == pytest.approx(7 * DAILY, rel=0.2)
+
+
+@pytest.mark.parametrize("period", ["day", "week"])
+def test_the_late_cases_before_an_export_by_date_of_report_are_not_the_usual(cases, period):
+    since = SUNDAY - dt.timedelta(weeks=15) + dt.timedelta(1)
+    frame = exported(cases).filter(pl.col("report_date") >= since)
+    result = epivane.forecast(frame, period=period, calendar="iso")
+    assert result.panel.values.sum() == len(frame)
+    assert result.panel.calendar.bounds(result.panel.n_cut_off)[0] == since
+    alerts, days = epivane.outlook(result).alerts, result.panel.calendar.period.days
+    assert "alert" not in alerts["status"]
+    assert alerts["expected"].to_numpy() == pytest.approx(DAILY / 2 * days, rel=0.2)
+
+
+def test_an_outbreak_that_was_found_late_keeps_its_first_weeks(cases):
+    found = START + dt.timedelta(weeks=6)
+    frame = exported(cases).with_columns(pl.max_horizontal("report_date", found))
+    assert epivane.read(frame, **WEEKLY).n_cut_off == 0
+    assert epivane.read(exported(cases), **WEEKLY).n_cut_off == 0
+
+
+@pytest.mark.parametrize("heading", ["data_entry_date", "DT_DIGITA"])
+def test_a_case_is_known_only_once_it_has_been_entered(cases, heading):
+    typed = exported(cases).rename({"report_date": heading})
+    assert last_weeks(typed.with_columns(report_date="onset")) == pytest.approx(1, abs=0.15)
+
+
+def test_a_death_is_known_only_once_it_has_happened(cases):
+    rng = np.random.default_rng(1)
+    day = pl.col("onset") + pl.duration(days=pl.Series(rng.poisson(14, len(cases))))
+    dies = pl.Series(rng.random(len(cases)) < 0.25)
+    frame = exported(cases.with_columns(date_of_death=pl.when(dies, day <= SUNDAY).then(day)))
+    assert last_weeks(frame, target="deaths") == pytest.approx(0.25, rel=0.25)
+
+
+@pytest.mark.parametrize("late", [0, 2, 3, 5])
+def test_a_version_that_is_some_days_late_is_no_rise(cases, late):
+    def version(day, extra=0):
+        known = exported(cases, day + dt.timedelta(extra)).filter(pl.col("onset") <= day)
+        weeks = known.group_by(date=pl.col("onset").dt.truncate("1w")).agg(cases=pl.len())
+        return weeks.with_columns(as_of=day + dt.timedelta(extra))
+
+    earlier = [version(SUNDAY - dt.timedelta(weeks=back)) for back in range(20, 0, -1)]
+    found = epivane.nowcast(pl.concat([*earlier, version(SUNDAY, late)]))
+    truth = (cases["onset"] > SUNDAY - dt.timedelta(7)).sum()
+    assert found.point[0, -1] == pytest.approx(truth, rel=0.12)

@@ -20,6 +20,9 @@ from epivane.core.revisions import Revisions
 KEYS = ["location", "target"]
 """The columns that name a series in a table."""
 
+SHOWN_CUT_OFF = dt.timedelta(14)
+"""The first reports of a list, by which it is seen to have been chosen by their dates."""
+
 
 @dataclass(frozen=True, slots=True)
 class Target:
@@ -70,6 +73,8 @@ class Panel:
         absent_is_zero: Whether a period without a row was read as zero, which may hide silence.
         filled: Like `values`, the cells that are zero for that reason.
         is_list: Whether the values count the rows of a line list.
+        reported_since: The first day of a list that was chosen by date of report, and so has only
+            the late cases of the periods before.
         is_rescaled: Whether rates have been brought to the size that models work at.
         doubt: Where the latest values are a nowcast, their expected log error by (series, age).
         wider: The places that contain locations, but have no rows of their own.
@@ -103,6 +108,7 @@ class Panel:
     doubt: Floats | None = None
     wider: tuple[Location, ...] = ()
     breakdowns: Mapping[str, Mapping[str, "Panel"]] = field(default_factory=dict)
+    reported_since: dt.date | None = None
 
     def __post_init__(self) -> None:
         if self.values.ndim != 2 or len(self.values) != len(self.locations) * len(self.targets):
@@ -134,6 +140,15 @@ class Panel:
     @property
     def last_date(self) -> dt.date:
         return self.calendar.date(self.n_periods - 1)
+
+    @property
+    def n_cut_off(self) -> int:
+        """The first periods that `reported_since` leaves incomplete, once the list has shown it."""
+        since, period = self.reported_since, self.calendar.period
+        if since is None or self.calendar.bounds(self.n_periods - 1)[1] < since + SHOWN_CUT_OFF:
+            return 0
+        day = np.datetime64(since) + round(0.75 * period.days) - 1
+        return int(np.clip(self.calendar.holding(day), 0, self.n_periods - 1))
 
     @property
     def cube(self) -> Floats:

@@ -134,6 +134,17 @@ def _spread_accrued(panel: Panel, cells: Cells) -> Panel:
     return panel.with_values(values)
 
 
+def _find_cut_off(panel: Panel) -> Cells:
+    return cells_of(~np.isnan(panel.values[:, : panel.n_cut_off]))
+
+
+def without_cut_off(panel: Panel, _: Cells | None = None) -> Panel:
+    """With nothing known of the periods before a list's reports begin."""
+    if not (count := panel.n_cut_off):
+        return panel
+    return panel.with_values(np.where(np.arange(panel.n_periods) < count, np.nan, panel.values))
+
+
 def _find_late_reports(panel: Panel) -> Cells:
     """A zero between high counts, unless the series has such zeros regularly."""
     values = panel.values
@@ -160,6 +171,18 @@ def _settle_late_reports(panel: Panel, cells: Cells) -> Panel:
 
 # Gaps are filled first, since a correction leaves a gap that the next report does not cover.
 REPAIRS = (
+    Repair(
+        "cut off",
+        lambda count: Message(
+            "repair.cut_off",
+            "Periods from before the list's first report, which have only their late cases and "
+            "are not learned from: {count}, the latest on this date.",
+            count=count,
+        ),
+        _find_cut_off,
+        without_cut_off,
+        routine=True,
+    ),
     Repair(
         "gap",
         lambda count: Message(

@@ -15,7 +15,8 @@ from epivane.core.nowcasting.estimation import estimated
 from epivane.core.panel import Panel
 from epivane.core.periods import Period
 from epivane.core.places.totals import RECENT, totals_and_parts
-from epivane.surveillance.thresholds import Cells
+from epivane.core.repairs import without_cut_off
+from epivane.surveillance.thresholds import QUIET, Cells
 
 # Busy is to have had some cases in each of so many periods, and for this many to be missing now.
 _SOME, _BUSY_FOR, _MISSED = 4, 6, 10
@@ -23,11 +24,13 @@ _ENOUGH_FOR_SHARES, _LEAST_REPORTED = 50, 0.25
 # In cases. It keeps the chance moves of a few small places from being passed on to large ones.
 _STEADYING = 50
 _YEARS = 5
+# In spells that end an alert.
+_STILL_NEWS = 3
 
 
 def as_judged(panel: Panel) -> Panel:
     """With the nowcast in place, and a value that covers a gap cut to one period's share."""
-    panel = estimated(panel)
+    panel = without_cut_off(estimated(panel))
     if panel.accrues:
         before = earlier(previous_observed(panel.values), 1, -1)
         covered = np.where(before < 0, 1, np.arange(panel.n_periods) - before)
@@ -115,4 +118,26 @@ def silent(cells: Cells) -> Bools:
     fewest = np.nansum(before.reshape(-1, _BUSY_FOR, stride), axis=-1).min(1)
     missed = (cells.periods[at[1]] - last[at]) // stride * fewest
     found[rows[at[0]], at[1]] = (fewest >= _SOME) & (missed >= _MISSED)
+    return found
+
+
+def late_cases(cells: Cells, single: Bools) -> Bools:
+    """By (row, period): a case of an earlier period came in, where one case is an alert."""
+    panel, first = cells.panel, cells.periods[0]
+    found = np.zeros(cells.shape, dtype=bool)
+    if (revisions := panel.revisions) is None or not single.any():
+        return found
+    came_in = revisions.reaches[np.searchsorted(revisions.versions, revisions.replaced_on)]
+    delay = came_in - revisions.period
+    is_late = revisions.following(panel.values) >= np.nan_to_num(revisions.previous) + 1
+    is_late &= (delay > 0) & (delay <= _STILL_NEWS * QUIET[panel.calendar.period])
+    is_late &= (came_in >= first) & (came_in <= cells.periods[-1])
+    if panel.doubt is not None:  # The last version is the nowcast.
+        is_late &= revisions.replaced_on < revisions.versions[-1]
+    is_late &= np.isin(revisions.series, cells.rows)
+    rows = np.searchsorted(cells.rows, revisions.series[is_late])
+    began, came_in = np.maximum(revisions.period[is_late] - first, 0), came_in[is_late] - first
+    # A disease is new only up to its first case.
+    counts = single[rows, came_in] | (single[rows, began] & ~(revisions.previous[is_late] > 0))
+    found[rows[counts], came_in[counts]] = True
     return found

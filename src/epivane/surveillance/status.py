@@ -129,7 +129,8 @@ def _of_block(past: Cells, both: Judged, doubted: Bools, origins: Ints, horizon:
     fell_silent = reports.silent(past)
     values = np.where(fell_silent, np.nan, past.at(past.periods))
     alarm, above = alarms(values, judged, period), values > judged.channel.threshold
-    outbreak = outbreaks(values, judged, period, panel.is_count[rows])
+    late = reports.late_cases(past, judged.single)
+    outbreak = outbreaks(values, judged, period, panel.is_count[rows]) | late
     alarm |= outbreak
     # An incomplete report can show that an outbreak goes on, but not that it is over.
     trusted = np.where(doubted & ~alarm, np.nan, values)
@@ -154,7 +155,7 @@ def _of_block(past: Cells, both: Judged, doubted: Bools, origins: Ints, horizon:
         threshold=then(judged.channel.threshold, np.nan),
         doubted=then(doubted, False),
         alarm=then(alarm, False),
-        single=np.take_along_axis(judged.single, last_outbreak, 1),
+        single=np.take_along_axis(judged.single | late, last_outbreak, 1),
         run=np.where(latest == now, (steps - _latest(~above))[:, now], 0),
         began=np.where(last_outbreak > cleared, first + began, NEVER),
         cleared=np.where(cleared < 0, NEVER, first + cleared),
@@ -210,10 +211,12 @@ def classified(
     """
     is_open, above = now.began != NEVER, now.value > now.threshold
     has_threshold = ~np.isnan(now.threshold_ahead).any(1)
+    # A first outbreak can outgrow the rule of one case before there is history for a threshold.
+    goes_on = now.alarm | (np.isnan(now.threshold) & (now.value > 0))
     tests = [
         (SILENT, FELL_SILENT, now.latest == NEVER),
         (ALERT, SINGLE_CASE, is_open & now.single & now.alarm),
-        (ALERT, UNDER_WAY, (is_open | held) & now.alarm),
+        (ALERT, UNDER_WAY, (is_open | held) & goes_on),
         (ALERT, LIKELY, chance >= rule.alert_at),
         (ALERT, NOT_OVER, is_open | held),
         (WATCH, ABOVE, above),

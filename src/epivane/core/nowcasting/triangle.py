@@ -42,6 +42,7 @@ _RARE, _SELDOM = 0.03, 0.15
 _BUSY, _LONGEST_CLOSURE = 30, 3
 _SURELY_SOME, _FEWEST_LOADED = 10, 4
 _CUT_SHORT = 0.8
+_COMPARED = 8
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,8 @@ class Triangle:
         values = np.full((panel.n_series, extent.periods), np.nan, np.float32)
         values[:, : panel.n_periods] = panel.values[:, ::-1][:, : extent.periods]
         now = values.copy()
-        chosen = one_a_period(revisions, period, extent.versions)
+        late = _days_late(revisions, panel.calendar)
+        chosen = one_a_period(revisions, period, extent.versions, late)
         then = np.full((panel.n_series, max(chosen) + 1, extent.width), np.nan, np.float32)
         end = len(revisions.series)
         for back, version in chosen.items():
@@ -79,6 +81,10 @@ class Triangle:
             values[cells] = revisions.previous[undone]
             then[:, back], end = values[:, back : back + extent.width], start
         then[then < 0], now[now < 0] = np.nan, np.nan
+        if late:
+            days = np.full(then.shape[1], np.nan, np.float32)
+            days[list(chosen)] = revisions.versions[list(chosen.values())].astype(int)
+            _move_on(then, np.minimum(late / -np.diff(days), 1))
         return cls(panel.calendar.shifted(panel.n_periods - extent.periods), False, then, now)
 
     @property
@@ -201,9 +207,31 @@ def by_version(latest: Floats, versions: int, width: int) -> Floats:
     return sliding_window_view(latest, width, axis=1)[:, :versions]
 
 
-def one_a_period(revisions: Revisions, period: Period, most: int) -> dict[int, int]:
-    """For each whole number of periods before the latest version, the nearest one, if any is."""
-    elapsed = (revisions.versions[-1] - revisions.versions).astype(int) / period.days
+def one_a_period(revisions: Revisions, period: Period, most: int, late: int = 0) -> dict[int, int]:
+    """For each whole number of periods before the latest version, the nearest one, if any is.
+
+    They are counted from the day on which the latest was due, if it is so many days `late`.
+    """
+    days = (revisions.versions[-1] - revisions.versions).astype(int)
+    elapsed = np.append(np.abs(days[:-1] - late) + 1e-3, 0) / period.days
     back: Ints = np.rint(elapsed).astype(int)
     nearest_last = np.lexsort((-np.abs(elapsed - back), back))
     return {int(back[at]): int(at) for at in nearest_last if back[at] <= most}
+
+
+def _move_on(then: Floats, way: Floats) -> None:
+    """In place, each earlier version goes a share of the time to the next. Arrivals die away."""
+    arrivals = or_else(then[:, :-1, 1:] - then[:, 1:, :-1])
+    first, second = np.abs(arrivals[..., :2]).sum((0, 1))
+    left = np.clip(second / (first + 1e-9), 0.05, 0.99)
+    then[:, 1:, :-1] += or_else((1 - left**way) / (1 - left))[:, None] * arrivals
+
+
+def _days_late(revisions: Revisions, calendar: Calendar) -> int:
+    """How much longer than usual the latest version has had to fill up, as after a holiday."""
+    versions, length = revisions.versions[-_COMPARED - 1 :], round(calendar.period.days)
+    ends = calendar.starts(revisions.reaches[-_COMPARED - 1 :] + 1)
+    waits = (versions - ends).astype(int)
+    if len(waits) < 2 or np.median(np.diff(versions).astype(int)) < 0.8 * length:
+        return 0
+    return max(int(waits[-1] - np.median(waits[:-1])), 0) % length

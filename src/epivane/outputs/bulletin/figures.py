@@ -19,8 +19,9 @@ from epivane.outputs.bulletin.rounding import (
 )
 from epivane.outputs.bulletin.words.labels import REMARKS
 from epivane.surveillance.assessment import Assessment
+from epivane.surveillance.reports import as_judged
 from epivane.surveillance.rules import Rule
-from epivane.surveillance.status import ALERT, LOW, SILENT, SINGLE_CASE, WATCH
+from epivane.surveillance.status import ALERT, LOW, NOT_OVER, SILENT, SINGLE_CASE, WATCH
 from epivane.surveillance.trend import CLASSES
 
 _AMOUNTS = (
@@ -51,6 +52,7 @@ def figures(
     - `estimate`, with `estimate_lower` and `estimate_upper`: null unless a nowcast moves it, a
       total lacks some places, or a running total catches up. Only a nowcast gives it a range.
     - `chance`: of an outbreak. `pace`: days to double, or if negative to halve.
+    - `follows_a_case`: whether it is on alert where one case is enough.
     - `is_clear`: whether the trend is beyond doubt, and the latest report went its way.
     - `week`, `week_before`: for daily counts, the sums of the last 7 days and the 7 before.
     - `growth`, with `growth_lower` and `growth_upper`: the change in a period, as a share.
@@ -140,7 +142,8 @@ def _course(forecast: Forecast, judged: Floats) -> tuple[dict[str, Floats], Ints
     """Days are averaged over seven, so that a weekend is no fall."""
     now, ahead = judged, forecast.point
     if forecast.panel.calendar.period is Period.DAY:
-        week = np.pad(forecast.panel.values[:, -7:], ((0, 0), (7, 0)), constant_values=np.nan)
+        last = as_judged(forecast.panel).values[:, -7:]
+        week = np.pad(last, ((0, 0), (7, 0)), constant_values=np.nan)
         joined = np.hstack([np.maximum(week[:, -7:], 0), ahead])
         means = mean_observed(sliding_window_view(joined, 7, axis=1))
         now, ahead = means[:, 0], means[:, 1:]
@@ -159,9 +162,12 @@ def _for_tables(forecast: Forecast, rule: Rule) -> dict[str, pl.Expr]:
     is_telling = ~pl.col("doubted") & (forecast.panel.calendar.period is not Period.DAY)
     has_turned = (is_telling & (step * pl.col("growth_rate") < 0)).fill_null(False)
     is_clear = pl.col("trend").is_in([CLASSES[0], CLASSES[-1]]) & ~has_turned & ~pl.col("doubted")
+    is_held = reason.eq_missing(NOT_OVER) & pl.col("threshold").eq_missing(0)
+    follows_a_case = reason.eq_missing(SINGLE_CASE) | is_held
     return {
+        "follows_a_case": follows_a_case,
         # No forecast can see what follows a first case, so its chance would falsely reassure.
-        "chance": pl.when(reason.ne_missing(SINGLE_CASE)).then(chance),
+        "chance": pl.when(~follows_a_case).then(chance),
         "is_clear": is_clear,
         "pace": pl.when(pace.abs() <= longest, is_clear).then(pace),
         **{name: pl.col(name).round(2) for name in ("rt", "rt_lower_95", "rt_upper_95")},

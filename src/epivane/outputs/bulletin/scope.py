@@ -19,7 +19,7 @@ from epivane.outputs.bulletin.words import names, periods
 from epivane.outputs.bulletin.words.amounts import Measure, percentage
 from epivane.outputs.kit.text import Text
 from epivane.surveillance.record import AlertRecord
-from epivane.surveillance.status import ALERT, LONG_SILENT, SINGLE_CASE, WATCH
+from epivane.surveillance.status import ALERT, LONG_SILENT, WATCH
 from epivane.surveillance.thresholds import spanning
 
 Row = Mapping[str, Any]
@@ -177,7 +177,7 @@ class Scope:
     @property
     def quotes_forecast(self) -> bool:
         """Whether the first page does. After a first case, a forecast of none would mislead."""
-        return bool(self.worst.places[0, "reason"] != SINGLE_CASE)
+        return not self.worst.places[0, "follows_a_case"]
 
     @property
     def has_diseases(self) -> bool:

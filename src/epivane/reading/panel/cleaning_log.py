@@ -81,7 +81,7 @@ def _search(panel: Panel) -> Iterator[_Lines]:
             yield _Lines(repair.topic, repair.said, *shown)
             panel = repair.mend(panel, cells)
     found: dict[str, list[Ints]] = {}
-    for rows in blocks(*panel.values.shape, THREAD_CELLS):
+    for rows in blocks(panel.n_series, panel.n_periods, THREAD_CELLS):
         flags = _flags(panel.values[rows], reported.values[rows], panel.calendar.period)
         for topic, flagged in flags.items():
             found.setdefault(topic, []).append(

@@ -1,5 +1,6 @@
 """The dates on which a list's cases were reported become versions of its counts."""
 
+import datetime as dt
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
@@ -8,15 +9,16 @@ import numpy as np
 import polars as pl
 
 from epivane.core.arrays import Bools, Floats, Ints
-from epivane.core.panel import Panel
+from epivane.core.panel import SHOWN_CUT_OFF, Panel
 from epivane.core.periods import Period
 from epivane.core.revisions import Revisions
 from epivane.reading.columns.records import Arrivals
 from epivane.reading.panel.undated import with_earliest_dated, with_latest_dated
-from epivane.reading.periods.cadence import first_days
+from epivane.reading.periods.cadence import date_of, first_days
 from epivane.reading.periods.times import UNDATED
 
 _MOST_VERSIONS = 400
+_FEWEST_AT_FULL_PACE = 10
 
 
 def with_reports(panel: Panel, late: Sequence[Arrivals], on_last_days: bool = False) -> Panel:
@@ -32,6 +34,7 @@ def with_reports(panel: Panel, late: Sequence[Arrivals], on_last_days: bool = Fa
     starts = first_days(panel.calendar, panel.n_periods).astype(np.int32)
     reported, unknown = with_latest_dated(days, with_earliest_dated(days, reported))
     is_dated = reported != UNDATED
+    since = _first_report(days[is_dated], reported[is_dated], counts[is_dated])
     versions = _versions(panel, starts, reported[is_dated], on_last_days)
     versions = np.append(versions[:-1][~np.isin(versions[:-1], unknown)], versions[-1])
     version = _positions(versions, np.maximum(reported, days), "left").clip(max=len(versions) - 1)
@@ -65,7 +68,23 @@ def with_reports(panel: Panel, late: Sequence[Arrivals], on_last_days: bool = Fa
         replaced_on=dates[version[order]],
         previous=np.concatenate([np.full(len(begun), np.nan), previous])[order],
     )
-    return replace(panel, revisions=revisions)
+    return replace(panel, revisions=revisions, reported_since=since)
+
+
+def _first_report(days: Ints, reported: Ints, counts: Floats) -> dt.date | None:
+    """Its day, if the list was chosen by date of report: at full pace at once, with no backlog."""
+    if not len(reported):
+        return None
+    first, half = int(reported.min()), SHOWN_CUT_OFF.days // 2
+    early = reported < first + 2 * half
+    days, reported, counts = days[early], reported[early], counts[early]
+    second = counts * (reported >= first + half)
+    if counts.sum() < _FEWEST_AT_FULL_PACE or days.min() > first - half:
+        return None
+    # Cases that were ill before the first day are as many as its pace times the usual delay.
+    waiting = second @ (reported - days) / half
+    is_steady = 1 / 4 < second.sum() / counts.sum() < 2 / 3
+    return date_of(first) if is_steady and counts[days < first].sum() < 2 * waiting + 5 else None
 
 
 def _shared_out(

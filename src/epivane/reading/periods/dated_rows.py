@@ -105,7 +105,7 @@ def _with_other_dates(
         lacking = times.days == UNDATED
         if not lacking.any() and column != witness:
             continue
-        if (days := _days_or_none(table, column, options, log)) is None:
+        if (days := days_or_none(table, column, options, log)) is None:
             continue
         both = (days != UNDATED) & (times.days != UNDATED)
         comes_first = 2 * np.count_nonzero(both & (days < times.days)) > np.count_nonzero(both)
@@ -128,7 +128,7 @@ def _with_other_dates(
     return times
 
 
-def _days_or_none(table: Table, column: str, options: DataOptions, log: Log) -> Ints | None:
+def days_or_none(table: Table, column: str, options: DataOptions, log: Log) -> Ints | None:
     """A second column of dates is written as the first is, and must not stop the reading."""
     taken = {ruling.question.key: ruling.taken for ruling in log.judge.rulings}
     trial = log.aside()

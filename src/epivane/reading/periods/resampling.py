@@ -1,7 +1,7 @@
 """From one calendar to another: days to weeks or months, and weather to the cases' periods."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from epivane.core.arrays import Bools, Dates, Floats, Ints
 from epivane.core.errors import InputError, SettingError
 from epivane.core.messages.message import Message
-from epivane.core.panel import Panel
+from epivane.core.panel import Note, Panel
 from epivane.core.periods import Calendar, Period, WeekSystem
 from epivane.reading.log import Log
 from epivane.reading.panel.assembly import steady, with_covariates
@@ -20,6 +20,8 @@ from epivane.reading.words.lexicon import ACCUMULATING
 
 # Were a list complete, this many cases would almost never fail to appear in its last days.
 _TELLING_SILENCE = 5
+_QUIET_BEFORE = 4
+FIRST_CASE = "first case"
 
 
 def regridded(values: Floats, source: Calendar, target: Calendar, count: int, name: str) -> Floats:
@@ -187,6 +189,7 @@ def _without_partial_ends(
             period=period,
         )
         log.warn("partial", said)
+        log.extend(_first_cases(result))
         result = latest_until(result, result.n_periods - 2)
     if wanted[0] < own[0] and not is_list:
         sums = np.nansum(daily.values[:, : np.searchsorted(own, wanted[1])], axis=1)
@@ -201,6 +204,15 @@ def _without_partial_ends(
             opening = sums if daily.opening is None else sums + daily.opening
             result = replace(result.since(1), opening=opening)
     return result
+
+
+def _first_cases(panel: Panel) -> Iterator[Note]:
+    """In a last period that is left out. Of some diseases, one case cannot wait for the next."""
+    is_first = (panel.values[:, -1] > 0) & ~(panel.values[:, -_QUIET_BEFORE - 1 : -1] > 0).any(1)
+    for row in np.flatnonzero(is_first & panel.is_count).tolist():
+        place, target = divmod(row, len(panel.targets))
+        said = Message("period.first_case", "The period that was left out has a new case.")
+        yield Note(FIRST_CASE, said, panel.locations[place].id, panel.targets[target].name)
 
 
 def latest_until(panel: Panel, origin: int) -> Panel:

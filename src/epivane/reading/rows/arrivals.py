@@ -1,38 +1,46 @@
 """When the cases of a list were reported."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
-from epivane.core.arrays import Floats, Ints
+from epivane.core.arrays import Bools, Floats, Ints
 from epivane.core.errors import InputError
 from epivane.core.messages.message import Message
 from epivane.reading.columns.layout import Layout
 from epivane.reading.columns.records import Arrivals, Readings
-from epivane.reading.formats.table import distinct, rows_by_code
+from epivane.reading.formats.table import count_distinct, distinct, rows_by_code
 from epivane.reading.log import Log
+from epivane.reading.periods.candidates import holds_periods
+from epivane.reading.periods.dated_rows import days_or_none
 from epivane.reading.periods.times import UNDATED, read_dates
 from epivane.reading.rows.placed import Rows
 from epivane.reading.rows.repeats import Grouping
-from epivane.reading.words.headings import Role
+from epivane.reading.words.headings import Role, count_kind
+from epivane.reading.words.time_headings import event_of, says
 from epivane.spec.options.data import DataOptions
 
 _DAYS_COMPARED, _DAYS_OF_PACE = 182, 28
 # A list that is up to date has no more days' worth of reports after its last onset.
 _MOST_AFTER = 14
+_MOSTLY, _FEWEST_SITTINGS = 0.8, 6
 
 
 def report_days(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> Ints | None:
     """The day on which each case was reported, where a list is dated by an earlier event."""
-    column = layout.when.reported
-    if column is None or not (layout.is_personal or layout.spare.get(column) is Role.STRATUM):
+    column, days = layout.when.reported, rows.times.reported
+    if not (layout.is_personal or layout.spare.get(column or "") is Role.STRATUM):
         return None
-    if (days := rows.times.reported) is None:
-        try:
+    if column is not None and days is None:
+        with suppress(InputError):  # The cases are still right without their delays.
             days = read_dates(rows.table, column, options, log.aside()).days
-        except InputError:  # The cases are still right without their delays.
-            return None
+    if entry := _entry(rows, layout, options, log):
+        column, entered = entry
+        days = entered if days is None else np.maximum(days, entered)
+    if column is None or days is None:
+        return None
     if (mistyped := days > _last_plausible(days, int(rows.times.days.max()))).any():
         said = Message(
             "reports.ahead",
@@ -44,6 +52,36 @@ def report_days(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> I
         log.say("periods", said)
         days = np.where(mistyped, UNDATED, days)
     return days
+
+
+def _entry(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> tuple[str, Ints] | None:
+    """The column and days of data entry. No export has a case before then."""
+    for column in (
+        c for c in layout.when.ignored if says(c, "entry") and event_of(c) == "bookkeeping"
+    ):
+        days = days_or_none(rows.table, column, options, log) if layout.when.whole else None
+        if days is None or (days >= rows.times.days).mean() < _MOSTLY:
+            continue
+        # A list that was typed in at a few sittings shows nothing of the usual delay.
+        if count_distinct(days) >= max(_FEWEST_SITTINGS, np.ptp(rows.times.days) / 10):
+            said = Message(
+                "reports.entered",
+                "A case is taken to have been known from its {column, quoted}.",
+                column=column,
+            )
+            log.say("periods", said)
+            return column, days
+    return None
+
+
+def death_days(rows: Rows, has_died: Bools, reported: Ints, options: DataOptions, log: Log) -> Ints:
+    """A death cannot be known before it happens, though its case may long have been."""
+    deaths = rows.table.filter(has_died)
+    ends = [c for c in deaths.columns if event_of(c) == "outcome" and holds_periods(deaths, c)]
+    for column in sorted(ends, key=lambda column: count_kind(column) != "deaths"):
+        if (days := days_or_none(rows.table, column, options, log)) is not None:
+            return np.asarray(np.minimum(np.maximum(reported, days), reported.max()))
+    return reported
 
 
 def _last_plausible(reported: Ints, last_case: int) -> int:

@@ -14,7 +14,7 @@ from epivane.reading.columns.profiles import codes_of
 from epivane.reading.columns.records import Readings
 from epivane.reading.formats.table import Labels, Table, combined, distinct, rows_by_code
 from epivane.reading.log import Log
-from epivane.reading.rows.arrivals import report_days, with_arrivals
+from epivane.reading.rows.arrivals import death_days, report_days, with_arrivals
 from epivane.reading.rows.breakdowns import TOTAL, breakdowns_of
 from epivane.reading.rows.cells import is_fractional, values_of
 from epivane.reading.rows.margins import lacking_parts
@@ -66,7 +66,10 @@ def readings_in(
             )
         found = list(_readings(rows, chosen, numbers, measure, is_target))
         if late is not None:
-            found = with_arrivals(found, rows, late, values[measure.column], grouping)
+            own, known = values[measure.column], late
+            if measure.column == layout.died:
+                known = death_days(rows, own > 0, late, options, log)
+            found = with_arrivals(found, rows, known, own, grouping)
         readings += found
         if breakdowns and is_target and measure.kind == "count":
             groups += _by_group(rows, breakdowns, measure, values[measure.column], grouping)

@@ -24,6 +24,7 @@ _WORDS = {
     "الميلاد 出生 生年 接種 接种 생년 접종 เกิด",
     "bookkeeping": "updated update lastupdated created modified extracted extraction download* "
     "export* actualizacion atualizacao digita* entry entered corte datenstand 更新",
+    "entry": "digita* entry entered created captura saisie grabacion",
     "outcome": "death* died deceased dod def defuncion obito deces fallecimiento muerte "
     "sterbe* discharge* alta egreso sortie recover* recuperacion outcome evolucao evoluca encerra* "
     "closed meninggal смерти 死亡 退院 出院 사망 เสียชีวิต",

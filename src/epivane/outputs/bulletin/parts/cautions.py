@@ -6,6 +6,7 @@ from epivane.core.messages.message import Message, ReaderMessage
 from epivane.core.panel import KEYS
 from epivane.outputs.bulletin.scope import Scope
 from epivane.outputs.bulletin.words import names
+from epivane.reading.periods.resampling import FIRST_CASE
 from epivane.surveillance.status import NO_HISTORY, NO_THRESHOLD, SILENT
 
 _NAMED = 4
@@ -13,7 +14,7 @@ _POOR_COVERAGE = 0.8
 
 
 def cautions(scope: Scope) -> list[Message]:
-    checks = [_silent, _lagging, _vanished, _doubted, _unjudged, _rule_changed, _failed]
+    checks = [_since, _silent, _lagging, _vanished, _doubted, _unjudged, _rule_changed, _failed]
     checks += [_beaten, _narrow] if scope.quotes_forecast else []
     return [caution for check in checks if (caution := check(scope))]
 
@@ -22,6 +23,21 @@ def failures(scope: Scope) -> pl.DataFrame:
     """With no report at all, no model is to blame."""
     failed = pl.col("series").is_in(list(scope.bulletin.forecast.failures))
     return scope.rows.filter(failed, pl.col("observed").is_not_null())
+
+
+def _since(scope: Scope) -> Message | None:
+    """A single case in the days after the last whole period, where that is enough for an alert."""
+    notes = [(each.location, each.target) for each in scope.panel.notes if each.topic == FIRST_CASE]
+    keys = pl.DataFrame(notes, dict.fromkeys(KEYS, pl.String), orient="row")
+    rows = scope.places.filter(threshold=0).join(keys, KEYS, "semi", maintain_order="left")
+    if rows.is_empty():
+        return None
+    return ReaderMessage(
+        "caution.since",
+        "A case has been reported since this bulletin's period, where one is enough for an alert: "
+        "{names}.",
+        names=scope.labels(rows, _NAMED),
+    )
 
 
 def _silent(scope: Scope) -> Message | None:

@@ -75,8 +75,8 @@ def _most_urgent(scope: Scope) -> Text:
             scope.figure(row, "estimate" if is_estimate else "observed"), scope.worst.measure
         ),
     }
-    if row["reason"] == SINGLE_CASE or row["threshold"] is None:
-        latest = ReaderMessage("lead.reported", "{place} reports {amount}.", **said)
+    if row["follows_a_case"] or row["threshold"] is None:
+        latest = _latest(scope, row, said)
         text = paragraph(latest, _if_late(scope, row), sentences.risk(scope, row))
     else:
         standing = ReaderMessage(
@@ -95,6 +95,17 @@ def _most_urgent(scope: Scope) -> Text:
         )
     is_in_headline = row["status"] == ALERT or not scope.needs_name(row["target"])
     return text if is_in_headline else names.labelled(scope.worst.name, text)
+
+
+def _latest(scope: Scope, row: Row, said: dict[str, Any]) -> Text:
+    if row["reason"] == SINGLE_CASE and not row["observed"]:
+        return ReaderMessage(
+            "lead.late_case", "{place} has just reported a case that began earlier.", **said
+        )
+    if row["estimate"] is not None and not row["follows_a_case"]:
+        return ReaderMessage("lead.estimated", "{place} has an estimated {amount}.", **said)
+    amount = counted(scope.figure(row, "observed"), scope.worst.measure)
+    return ReaderMessage("lead.reported", "{place} reports {amount}.", **said | {"amount": amount})
 
 
 def _if_late(scope: Scope, row: Row) -> Text:

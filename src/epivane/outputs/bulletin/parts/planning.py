@@ -80,7 +80,9 @@ def _periods(scope: Scope, series: int) -> Table:
 def _seasons(scope: Scope, disease: Disease) -> Seasons | None:
     if disease.measure == "rate":
         return None
-    return Seasons.of(scope.panel.values[disease.chief["series"]], scope.calendar)
+    nowcast = scope.bulletin.nowcast
+    panel = scope.panel if nowcast is None else nowcast.estimated
+    return Seasons.of(panel.values[disease.chief["series"]], scope.calendar)
 
 
 def _season_rank(scope: Scope, disease: Disease, seasons: Seasons | None) -> Text:
@@ -89,7 +91,9 @@ def _season_rank(scope: Scope, disease: Disease, seasons: Seasons | None) -> Tex
     whole = bool(is_whole(scope.panel)[disease.chief["series"]])
     so_far = ReaderMessage(
         "season.so_far",
-        "Counted from {start, yMMMM}, this season has had {amount}.",
+        "Counted from {start, yMMMM}, this season has had {estimated, select, "
+        "true {an estimated {amount}} other {{amount}}}.",
+        estimated=scope.bulletin.nowcast is not None,
         start=dt.date(seasons.years[-1], seasons.month, 1),
         amount=counted(float(rounded(seasons.so_far[-1], whole)), disease.measure),
     )

@@ -9,7 +9,7 @@ from epivane.outputs.bulletin.words import labels, periods
 from epivane.outputs.bulletin.words.amounts import chance_in_words, counted, fine_share, spread
 from epivane.outputs.kit.text import Text, paragraph
 from epivane.surveillance.growth import STEPS
-from epivane.surveillance.status import NOT_OVER, SILENT, SINGLE_CASE, UNDER_WAY, UNUSUAL_RISE
+from epivane.surveillance.status import ALERT, NOT_OVER, SILENT, UNDER_WAY, UNUSUAL_RISE
 from epivane.surveillance.thresholds import spanning
 from epivane.surveillance.trend import TOO_FEW
 
@@ -105,7 +105,7 @@ def risk(scope: Scope, row: Row) -> Text:
     """Where it stands against its threshold, and the chance of an outbreak."""
     if row["status"] == SILENT:
         return ReaderMessage("risk.silent", "The risk is unknown.")
-    if row["reason"] == SINGLE_CASE:
+    if row["follows_a_case"]:
         return ReaderMessage(
             "risk.single_case",
             "{is_new, select, true {A single case is enough for an alert.} "
@@ -114,7 +114,8 @@ def risk(scope: Scope, row: Row) -> Text:
             since=periods.dated(scope.calendar, row["alert_since"]),
         )
     if row["threshold"] is None:
-        return ReaderMessage("risk.unjudged", "There is no threshold, so the risk is unknown.")
+        unknown = ReaderMessage("risk.unjudged", "There is no threshold, so the risk is unknown.")
+        return _held(scope, row) if row["status"] == ALERT else unknown
     standing = ReaderMessage(
         "risk.standing",
         "{above, select, true {That is above the threshold of {threshold}.} "
@@ -128,16 +129,20 @@ def risk(scope: Scope, row: Row) -> Text:
 def grounds(scope: Scope, row: Row) -> Text:
     """Why there is an alert or a watch, where the latest report alone does not show it."""
     if row["reason"] == NOT_OVER:
-        return ReaderMessage(
-            "risk.held_since",
-            "The alert dates from {since}, and stands until the outbreak is clearly over.",
-            since=periods.dated(scope.calendar, row["alert_since"]),
-        )
+        return _held(scope, row)
     if row["reason"] in (UNDER_WAY, UNUSUAL_RISE) and not row["above_now"]:
         return ReaderMessage(
             "risk.together", "Taken together, the last few reports are unusually high."
         )
     return ""
+
+
+def _held(scope: Scope, row: Row) -> Text:
+    return ReaderMessage(
+        "risk.held_since",
+        "The alert dates from {since}, and stands until the outbreak is clearly over.",
+        since=periods.dated(scope.calendar, row["alert_since"]),
+    )
 
 
 def outbreak_chance(scope: Scope, row: Row) -> Text:

@@ -1,0 +1,76 @@
+"""What a bulletin says of a list whose cases come in late."""
+
+import datetime as dt
+
+import numpy as np
+import polars as pl
+import pytest
+
+import epivane
+from tests.outputs.bulletins import opening_of, text_of
+
+SUNDAY = dt.date(2024, 6, 16)
+
+
+def listed(daily, disease="Dengue", until=SUNDAY):
+    """Onsets up to `SUNDAY` in two districts, which are reported five days later on average."""
+    rng = np.random.default_rng(0)
+    back = np.repeat(np.arange(len(daily))[::-1], rng.poisson(daily))
+    onsets = np.datetime64(SUNDAY) - back
+    reports = onsets + rng.negative_binomial(2, 2 / 7, len(back))
+    districts = rng.choice(["North", "South"], len(back))
+    frame = pl.DataFrame({"onset": onsets, "report_date": reports, "district": districts})
+    return frame.filter(pl.col("report_date") <= until).with_columns(disease=pl.lit(disease))
+
+
+def with_measles(frame, onset, reported):
+    case = [(onset, reported, "South", "Measles")]
+    return pl.concat([frame, pl.DataFrame(case, frame.schema, orient="row")])
+
+
+@pytest.mark.parametrize(("period", "days"), [("day", 4), ("day", 20), ("week", 9), ("week", 40)])
+def test_a_single_case_is_an_alert_from_when_it_is_reported(tmp_path, period, days):
+    frame = with_measles(listed(np.full(500, 10)), SUNDAY - dt.timedelta(days), SUNDAY)
+    bulletin = epivane.forecast(frame, period=period, calendar="iso").write(tmp_path)
+    measles = bulletin.figures.filter(target="Measles", is_total=False).sort("location")
+    assert measles.select("status", "reason").rows() == [("low", None), ("alert", "single case")]
+    said = opening_of(tmp_path)
+    assert "South has just reported a case that began earlier" in said
+    assert "chance" not in said
+
+
+def test_no_chance_is_given_while_the_alert_for_a_single_case_is_held(tmp_path):
+    day = SUNDAY - dt.timedelta(5)
+    epivane.forecast(with_measles(listed(np.full(500, 10)), day, day)).write(tmp_path)
+    assert "this one dates from 11 June 2024" in opening_of(tmp_path)
+    assert "chance" not in opening_of(tmp_path)
+
+
+def test_a_single_case_after_the_last_whole_week_is_pointed_out(tmp_path):
+    thursday = SUNDAY - dt.timedelta(3)
+    frame = listed(np.full(500, 10), until=thursday)
+    frame = with_measles(frame, thursday - dt.timedelta(2), thursday)
+    epivane.forecast(frame, period="week", calendar="iso").write(tmp_path)
+    assert "one is enough for an alert: Measles (South)" in opening_of(tmp_path)
+
+
+def test_a_fall_in_daily_cases_is_measured_from_the_estimate(tmp_path):
+    days = np.arange(-150, 50)
+    daily = np.where(days > 0, 400 * np.exp(-0.04 * days), 15 + 385 * np.exp(0.08 * days))
+    bulletin = epivane.forecast(listed(daily)).write(tmp_path)
+    now = bulletin.figures.filter(is_total=True)["level_now"].item()
+    assert now == pytest.approx(daily[-7:].mean(), rel=0.2)
+    assert "The forecast falls" in opening_of(tmp_path)
+
+
+def test_a_first_outbreak_without_a_threshold_is_under_way(tmp_path):
+    frame = listed(np.exp(0.1 * np.arange(42)), "Cholera")
+    bulletin = epivane.forecast(frame, period="week", calendar="iso").write(tmp_path)
+    assert set(bulletin.figures["reason"]) == {"under way"}
+    assert "has an estimated" in opening_of(tmp_path)
+    assert "risk is unknown" not in opening_of(tmp_path)
+
+
+def test_a_season_is_ranked_by_its_estimate(tmp_path):
+    epivane.forecast(listed(np.full(900, 10)), period="week", calendar="iso").write(tmp_path)
+    assert "this season has had an estimated" in text_of(tmp_path)

@@ -26,10 +26,10 @@ def write_files(bulletin: Bulletin, folder: Path, wording: Wording, places: Sequ
     """Fill an empty folder. `places` are the ids of those that get a bulletin of their own."""
     with meanwhile(lambda: bulletin.notes):
         document = Document.of(Scope.of(bulletin))
+    workbook = bulletin_workbook(document, wording)
+    (folder / WORKBOOK).write_bytes(workbook)
     # Wording the page holds the interpreter, which Polars does not need.
     with meanwhile(partial(_write_tables, bulletin, folder)):
-        workbook = bulletin_workbook(document, wording)
-        (folder / WORKBOOK).write_bytes(workbook)
         write_page(document, folder / PAGE, wording, workbook)
         _write_word(document, folder / WORD, wording)
     if values := planned_values(bulletin.options, bulletin.result.panel):

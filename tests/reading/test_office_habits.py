@@ -290,3 +290,88 @@ def test_a_pivot_table_has_each_year_and_quarter_above_its_months(read):
             lines += [f"Qtr{at // 3 + 1},{sum(BO[at : at + 3])},90"] * (at % 3 == 0)
             lines.append(f"{month},{BO[at]},{KONO[at]}")
     assert series(read("\n".join(lines))) == {"Bo": BO * 2, "Kono": KONO * 2}
+
+
+@pytest.mark.parametrize("now", ["Cases", "This week", "En la semana", "De la semaine"])
+def test_years_may_stand_under_what_is_counted(read, now):
+    rows = [
+        f"Bo,{at + 1},{BO[at]},{KONO[at]},{sum(BO[: at + 1])},{sum(KONO[: at + 1])}"
+        for at in range(12)
+    ]
+    panel = read("\n".join([f"District,Week,{now},,Cumulative,", ",,2023,2024,2023,2024", *rows]))
+    assert targets(panel) == ["cases"]
+    assert series(panel) == {"Bo": [*BO, *[None] * 40, *KONO]}
+
+
+@pytest.mark.parametrize(
+    ("labels", "kept"),
+    [
+        (["Measles", "Not measles"], 20),
+        (["Dengue", "Non-dengue", "Severe dengue", "No dengue"], 20),
+        (["Polio", "Non-polio AFP"], 40),
+        (["Severe dengue", "Non-severe dengue"], 40),
+    ],
+)
+def test_a_disease_denied_is_no_second_disease(read, labels, kept):
+    assert np.nansum(read(people("diagnosis", labels)).values) == kept
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [
+        ("Other diseases", ["HIV", "TB"]),
+        ("Enfermedad de base", ["VIH", "Diabetes"]),
+        ("Disease severity", ["Mild", "Severe"]),
+        ("Disease surveillance officer", ["Ana Silva", "Joao Costa"]),
+        ("Diagnosis by", ["Ana Silva", "Joao Costa"]),
+        ("Village head", ["Ana Silva", "Joao Costa"]),
+        ("Referral district", ["Kono", "Kenema"]),
+        ("Département", ["Pédiatrie", "Urgences"]),
+        ("Death in household", ["Yes", "No"]),
+        ("Exposure", ["Dead poultry", "None"]),
+        ("Remarks", ["possible duplicate", "not a duplicate", ""]),
+    ],
+)
+def test_one_word_of_a_heading_does_not_make_the_column(read, heading, cells):
+    panel = read(people(heading, cells))
+    assert (targets(panel), list(series(panel)), panel.values.sum()) == (["cases"], ["Bo"], 40)
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "key"),
+    [
+        ("Disease of the spouse", ["Malaria", "Typhoid"], "disease_column"),
+        ("Death in the compound", ["Yes", "No"], "deaths_column"),
+        ("Parish priest", ["Ana Silva", "Joao Costa"], "location_column"),
+    ],
+)
+def test_a_heading_that_says_more_than_is_known_is_asked_about(write, heading, cells, key):
+    text = people(heading, cells)
+    text = text.replace("district,", "").replace("Bo,", "") if "location" in key else text
+    assert [question.key for question in epivane.inspect(write(text)).open] == [key]
+
+
+@pytest.mark.parametrize(
+    "remark",
+    ["duplicate of P3", "Doublon", "Entered twice", "Test record", "No cumple definición de caso"],
+)
+def test_a_remark_may_strike_a_record_out(read, remark):
+    assert read(people("Remarks", ["", "seen twice", "", remark])).values.sum() == 30
+
+
+@pytest.mark.parametrize("heading", ["W/E", "WE date", "From"])
+def test_a_table_is_not_dated_by_its_submission(read, heading):
+    days = [dt.date(2024, 1, 7) + dt.timedelta(weeks=week) for week in range(12)]
+    rows = [f"Bo,{day},{day + dt.timedelta(10)},{n}" for day, n in zip(days, BO, strict=True)]
+    text = "\n".join([f"District,{heading},Submission date,Cases", *rows])
+    assert read(text).last_date == days[-1]
+    with pytest.raises(epivane.NeedsDecision):
+        read(text.replace("Submission date", "Date").replace("From", "W/E"))
+
+
+@pytest.mark.parametrize("week", ["S{0}-24", "W{0} ({1:%d %b} - {2:%d %b %Y})"])
+def test_weeks_as_offices_write_them(read, week):
+    days = [dt.date(2024, 1, 1) + dt.timedelta(weeks=at) for at in range(12)]
+    names = [week.format(at + 1, day, day + dt.timedelta(6)) for at, day in enumerate(days)]
+    panel = read("\n".join(["Week,Cases", *map("{},{}".format, names, BO)]))
+    assert (panel.last_date, panel.values[0].tolist()) == (dt.date(2024, 3, 24), BO)

@@ -7,6 +7,7 @@ import numpy as np
 from epivane.core.arrays import Ints
 from epivane.core.errors import InputError
 from epivane.core.messages.message import Message
+from epivane.reading.columns.combinations import with_measures_named
 from epivane.reading.columns.layout import Layout, describe, find_layout
 from epivane.reading.columns.records import JOHNS_HOPKINS, TARGETS, Records
 from epivane.reading.columns.roles import Pins, pinned_roles, with_columns_chosen, with_rows_chosen
@@ -35,7 +36,8 @@ def records_of(
 ) -> Records:
     """In a `joined` table every measure is a covariate, and every level of place is kept."""
     pins, as_written = pinned_roles(table, log), table
-    table = with_rows_chosen(lengthened(with_columns_chosen(table, pins), options, log), pins, log)
+    table = lengthened(with_columns_chosen(table, pins), options, log)
+    table = with_measures_named(with_rows_chosen(table, pins, log))
     table, layout, is_list = _laid_out(table, pins, options, log, joined)
     describe(table, layout, pins, log)
     whole = table

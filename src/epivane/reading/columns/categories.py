@@ -15,11 +15,13 @@ from epivane.reading.words.headings import (
     is_measure,
     mentions,
     names_disease,
+    says_more_than,
     words,
 )
 from epivane.reading.words.labels import finding, is_disease_name, is_no_place
 
 NONE = "none"
+_OWN_DISEASE = lex.CATEGORIES | lex.OF_A_DIAGNOSIS | lex.IDENTIFIERS
 
 
 def find_categories(
@@ -59,7 +61,10 @@ def find_categories(
         column = table.named(choice)[0]
         known = table.share(column, names_disease)
         is_doubtful = is_personal and _is_vague(column) and not known and column not in pinned
-        question.favour(choice, -HINT if is_doubtful else STRONG + HINT * known)
+        weight = -HINT if is_doubtful else STRONG + HINT * known
+        if is_personal and column not in pinned and says_more_than(column, _OWN_DISEASE):
+            weight = min(weight, HINT if known > 0.5 else -HINT)
+        question.favour(choice, weight)
     choice = log.decide(question)
     return [] if choice == NONE else table.named(choice)
 

@@ -29,6 +29,7 @@ ROWS = "rows"
 """As `value_column`, says that each row is one case."""
 
 _MOST_OFFERED, _FEWEST_FOR_A_PATTERN = 10, 10
+_OF_REPORTING = lex.vocabulary("reports reporting facilities sites rapports reportes informes")
 _WEIGHTS = lex.vocabulary("cases casos count n cantidad value")
 
 
@@ -139,10 +140,15 @@ def _named(shape: Shape) -> list[str]:
         counts = [c for c in counts if is_unqualified(c) or not shape.is_static(c)]
     if plain := [column for column in vague if words(column) == ("value",)]:
         return plain + counts
-    if counts and all(is_disease_name(column) and not count_kind(column) for column in counts):
+    cases = [column for column in counts if count_kind(column) in ("cases", None)]
+    if cases and all(is_disease_name(column) and not count_kind(column) for column in cases):
         # Beside a column for one disease, other whole numbers are further diseases.
         unknown = shape.numbers(Role.UNKNOWN)
-        return counts + [column for column in unknown if table.share(column, str.isdecimal) == 1]
+        return counts + [
+            column
+            for column in unknown
+            if table.share(column, str.isdecimal) == 1 and not mentions(column, _OF_REPORTING)
+        ]
     if len(vague) != 1 or (counts and (has_cases or shape.is_sum(vague[0], counts))):
         return counts
     return vague + counts
@@ -199,7 +205,8 @@ def _may_be_the_cases(shape: Shape, column: str, named: list[str]) -> bool:
         is_vague = shape.roles[heading] in (Role.VALUE, Role.UNKNOWN)
         return (is_cases and is_unqualified(heading)) or is_of_disease or is_vague
 
-    if mentions(column, lex.SERVICES) or any(map(is_all_cases, named)):
+    has_cases = any(count_kind(heading) in ("cases", None) for heading in named)
+    if (mentions(column, lex.SERVICES) and has_cases) or any(map(is_all_cases, named)):
         return False
     return shape.covers(column, named[0])
 

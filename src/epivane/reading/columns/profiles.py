@@ -35,6 +35,8 @@ _MADE = {
     "(disease)": Role.CATEGORY,
     "(disease name)": Role.CATEGORY,
     "(group)": Role.STRATUM,
+    "(age)": Role.STRATUM,
+    "(sex)": Role.STRATUM,
 }
 """Columns made from a wide table's headings, or from the names of sheets."""
 _STREETS = vocabulary(

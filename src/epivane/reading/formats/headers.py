@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 import numpy as np
 
 from epivane.reading.formats.table import NUMBER, UNNAMED, is_blank, tidy
 from epivane.reading.periods.spellings import part_number, stamp
 from epivane.reading.words.headings import Role, number_role, text_role
+from epivane.reading.words.labels import age_band
 
 GROUPED = " / "
 """Joins the two rows of a heading such as a district above `cases` and `deaths`."""
@@ -48,8 +49,9 @@ def continues_heading(row: Row, below: Row) -> bool:
     is_vague = len({over for over, _ in pairs}) < len(pairs) or any(
         not over for over, _ in pairs[1:]
     )
-    are_names = not any(is_blank(cell) or is_datum(cell) for cell in named)
-    return is_vague and are_names and len(set(named)) > 1
+    data = list(filter(is_datum, named))
+    are_names = not data or (not lower[0] and (_are_periods(data) or all(map(age_band, data))))
+    return is_vague and are_names and not any(map(is_blank, named)) and len(set(named)) > 1
 
 
 def is_record(top: Sequence[Row], at: int) -> bool:
@@ -89,6 +91,7 @@ def column_names(rows: Sequence[Row], width: int) -> list[str]:
 
 def _under(above: list[str], own: list[str]) -> list[str]:
     repeats = Counter(filter(None, own))
+    above = _at_their_starts(above, own, repeats)
     has_groups = sum(map(bool, above)) > 1
     names, group = [], ""
     for name, over in zip(own, above, strict=True):
@@ -101,6 +104,20 @@ def _under(above: list[str], own: list[str]) -> list[str]:
             name = f"{group}{GROUPED}{name}"
         names.append(name or (over if has_groups else ""))
     return names
+
+
+def _at_their_starts(above: list[str], own: list[str], repeats: Counter[str]) -> list[str]:
+    """A year that was typed above June, to look centred, heads all its months."""
+    first = next((name for name in own if repeats[name] > 1), None)
+    starts = [at for at, name in enumerate(own) if name == first]
+    if not starts or any(above[at] for at in starts):
+        return above
+    moved = list(above)
+    for start, end in pairwise([*starts, 2 * starts[-1] - starts[-2]]):
+        if sum(map(bool, group := above[start:end])) != 1:
+            return above
+        moved[start:end] = sorted(group, reverse=True)
+    return moved
 
 
 def _is_dated(cell: str) -> bool:

@@ -25,6 +25,10 @@ def with_names_carried_down(table: Table, log: Log) -> Table:
     table = _without_dittos(table, names, log)
     countries = {column for column in names if mentions(column, COUNTRIES)}
     for at, column in enumerate(names):
+        if (rows := _centred_rows(table, column)) is not None:
+            if log.decide(_merged_question(column, True)) == "yes":
+                table = table.with_frame(table.frame.with_columns(table.frame[column].gather(rows)))
+            continue
         if (countries - {column} and roles[column] is Role.PLACE) or not has_gaps(table, column):
             continue
         inner, outer = names[at + 1 :], names[:at]
@@ -35,6 +39,16 @@ def with_names_carried_down(table: Table, log: Log) -> Table:
         if log.decide(_merged_question(column, is_block)) == "yes":
             table = carried_down(table, column, log)
     return table
+
+
+def _centred_rows(table: Table, column: str) -> Ints | None:
+    """For each row, that of its name, if equal blocks each have one somewhere in the middle."""
+    texts, codes = table.labels(column)
+    if texts[codes[0]] or len(texts) < 3 or _recurs(table, column):
+        return None
+    named, (size, rest) = np.flatnonzero(~_empty(table, column)), divmod(len(table), len(texts) - 1)
+    is_even = not rest and size > 2 and np.array_equal(named // size, np.arange(len(named)))
+    return named.repeat(size) if is_even else None
 
 
 def _without_dittos(table: Table, names: list[str], log: Log) -> Table:

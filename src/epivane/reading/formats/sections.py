@@ -3,15 +3,25 @@
 import re
 from collections.abc import Callable
 
+import numpy as np
 import polars as pl
 
 from epivane.reading.formats.headers import filled, is_datum
 from epivane.reading.words import lexicon as lex
-from epivane.reading.words.headings import Role, mentions, names_disease, text_role, time_part
-from epivane.reading.words.labels import is_disease_name
+from epivane.reading.words.headings import (
+    Role,
+    count_kind,
+    is_plain_count,
+    mentions,
+    names_disease,
+    text_role,
+    time_part,
+)
+from epivane.reading.words.labels import is_disease_name, is_total
 from epivane.reading.words.time_words import month_named
 
 _YEAR = re.compile(r"(19|20)\d\d")
+_LONGEST_PIVOT = 50_000
 _QUARTER = r"(?i)^(q|qtr|trim\.?) ?[1-4]$"
 
 
@@ -22,16 +32,42 @@ def with_sections_named(frame: pl.DataFrame) -> pl.DataFrame:
         names = frame.to_series().str.strip_chars()
         kept = ~names.str.contains(_QUARTER).fill_null(False)
         return _sectioned(frame.filter(kept), names.filter(kept), "(year)", _YEAR.fullmatch, 1)
+    if len(top) > 2 and not is_datum(top[0]) and all(map(str.isdecimal, top[1:])):
+        return _unnested(frame)
     if len(top) != 1 or frame.width < 4:
         return frame
-    if is_disease_name(top[0]):
-        return _sectioned(frame, _lone_cells(frame), "(disease)", names_disease)
+    if is_disease_name(top[0]) or (count_kind(top[0]) and is_plain_count(top[0])):
+        return _sectioned(frame, _lone_cells(frame), "(disease)", _says_what)
     if _YEAR.fullmatch(top[0]) and "year" not in map(time_part, frame.columns):
         return _sectioned(frame, _lone_cells(frame), "(year)", _YEAR.fullmatch)
     if _is_list_without_places(frame) and _is_name(top[0]):
         heading = "(location)" if mentions(top[0], lex.PLACES) else "(section)"
         return _sectioned(frame, _lone_cells(frame), heading, _is_name)
     return frame
+
+
+def _says_what(text: str) -> bool:
+    return names_disease(text) or bool(count_kind(text) and is_plain_count(text))
+
+
+def _unnested(frame: pl.DataFrame) -> pl.DataFrame:
+    """A pivot table puts each place's sum above its diseases, all in one column."""
+    if frame.height > _LONGEST_PIVOT or not (names := frame.to_series()).is_duplicated().any():
+        return frame
+    cells = frame[:, 1:-1].cast(pl.Float64, strict=False).fill_null(0).to_numpy()
+    end = len(cells) - is_total(names[-1] or "")
+    sums, is_outer, at = cells[:end].sum(1).cumsum(), np.zeros(len(cells), dtype=bool), 0
+    while at < end:
+        last = int(sums.searchsorted(sums[at] + cells[at].sum(), "right")) - 1
+        if last <= at or not np.array_equal(cells[at], cells[at + 1 : last + 1].sum(0)):
+            return frame
+        is_outer[at], at = True, last + 1
+    if names.is_duplicated().filter(is_outer).any():
+        return frame
+    outer = names.set(pl.Series(~is_outer), None).forward_fill().alias("(section)")
+    # The heading is that of one of the two, and only their values can tell which.
+    frame = frame.rename({names.name: "(within)"}).insert_column(0, outer)
+    return frame[:end].filter(~is_outer[:end])
 
 
 def _is_pivot(frame: pl.DataFrame) -> bool:

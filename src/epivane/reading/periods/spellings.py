@@ -49,6 +49,8 @@ def stamp(text: str) -> Stamp | None:
     if plain_day := _ISO_DAY.fullmatch(text):
         return found if is_real(found := _of("day", *plain_day.groups())) else None
     spelled = _in_plain_marks(text)
+    if numbered := re.fullmatch(r"\D*\d\d? ?\((.*\d{4})\)", spelled):
+        return _range(numbered[1])
     spelled = re.sub(_ORNAMENTS, "", re.sub(CLOCK, "", spelled) if ":" in spelled else spelled)
     if (first := re.match(r"(\D+?)(ที่|[,،])? (?=\d|\S+ \d)", spelled)) and is_weekday(first[1]):
         spelled = spelled[first.end() :]
@@ -67,6 +69,7 @@ def part_number(text: str, part: str) -> int | None:
     if len(text) > 40:
         return None
     spelled = _in_plain_marks(text).partition(" (")[0].removesuffix(".0").rstrip(".")
+    spelled = re.sub(r"^fy ?(?=\d\d ?[-/–])", "20", spelled)
     if part == "year" and (
         season := re.fullmatch(r"(?:fy ?)?(\d{4}) ?[-/–] ?(\d\d){1,2}", spelled)
     ):
@@ -139,7 +142,7 @@ def _spellings() -> dict[str, Callable[..., Stamp | None]]:
         r"(\d{4})(biw\d\d?|\d\db)": lambda y, b: _of("longer", y, 1, 14 if "w" in b else 61),
         r"(\d\d)-?w(\d\d)": lambda y, w: _of("week", y, w),
         r"w(\d\d?)[-/ ](\d\d)": lambda w, y: _of("week", y, w),
-        rf"{word}{n}/([12]\d)": lambda w, number, y: _counted(y, w, number),
+        rf"{word}{n}[-/]([12]\d)": lambda w, number, y: _counted(y, w, number),
         rf"{year}{word}{n}": _year_first,
         rf"{year}[-/ ,]+{nth}{word}": lambda y, number, w: _counted(y, w, number),
         rf"{word}{n}(?:[-/_ ,.]+|\D{{3,9}} ){year}": lambda w, number, y: _counted(y, w, number),

@@ -10,12 +10,21 @@ from epivane.reading.formats.table import Table
 from epivane.reading.log import Log
 from epivane.reading.places.nesting import blank_share, hierarchies, nested
 from epivane.reading.questions import HINT, STRONG, Question
+from epivane.reading.rows.privacy import could_be_a_person
 from epivane.reading.words import lexicon as lex
-from epivane.reading.words.headings import Role, is_place_code, mentions, place_level, words
+from epivane.reading.words.headings import (
+    Role,
+    is_place_code,
+    mentions,
+    place_level,
+    says_more_than,
+    words,
+)
 from epivane.spec.options.data import DataOptions
 
 NONE = "none"
 _VAGUE = lex.vocabulary("area zona zone local site")
+_OF_A_PLACE = lex.PLACES.union(lex.NAMES, lex.vocabulary("health level"), *lex.SIDES.values())
 
 
 @dataclass(frozen=True)
@@ -80,6 +89,10 @@ def _question(table: Table, readings: dict[str, PlaceColumns], is_personal: bool
     areas = [c for c, found in readings.items() if not all(map(_is_facility, found.levels))]
     for choice in areas or readings.keys() - {NONE}:
         why = Message("places.named", "Its headings name places.")
+        if is_personal and any(_may_name_people(table, c) for c in readings[choice].levels):
+            why = Message("places.people", "These may be people, and would be published.")
+            question.doubt(choice, HINT, why)
+            continue
         question.favour(choice, STRONG, why)
         if (
             len(readings[choice].levels) > 1
@@ -91,6 +104,12 @@ def _question(table: Table, readings: dict[str, PlaceColumns], is_personal: bool
             why = Message("places.residence", "Cases are usually counted where they live.")
             question.favour(choice, HINT, why)
     return question
+
+
+def _may_name_people(table: Table, column: str) -> bool:
+    """As under `Parish priest`."""
+    is_odd = says_more_than(column, _OF_A_PLACE) and not _is_facility(column)
+    return is_odd and table.share(column, could_be_a_person) > 0.9
 
 
 def _are_sides(readings: dict[str, PlaceColumns]) -> bool:

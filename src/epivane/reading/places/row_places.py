@@ -28,10 +28,12 @@ from epivane.reading.rows.privacy import screened
 from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import Role, is_code, mentions, number_role
 from epivane.reading.words.labels import (
+    age_band,
     counts_something_else,
     identity,
     is_statistic,
     is_total,
+    sex_of,
     totalled,
     year_named,
 )
@@ -75,7 +77,7 @@ def place_rows(
         table = screened(table, columns.used, private, log)
     placed = _with_namesakes_apart(table, columns, every_place(table, columns, log), keys)
     placed = _with_remainders_named(table, levels, placed, keys[0], counts)
-    placed = _without_statistics(placed, keys[0], log)
+    placed = _without_statistics(_with_stray_subtotals(table, levels, placed), keys[0], log)
     depth, is_asked = wanted_depth(table, levels, usual_depths(levels, placed.places), options, log)
     if is_asked and (kept := _rows_reaching(placed, depth)).any() and not kept.all():
         message = Message(
@@ -227,10 +229,23 @@ def _with_remainders_named(
     return Placement(places, placed.codes)
 
 
+def _with_stray_subtotals(table: Table, levels: list[str], placed: Placement) -> Placement:
+    """A `Subtotal` with no region beside it is not the row of an unknown one."""
+    if len(levels) < 2 or not any(map(_is_subtotal, table.labels(levels[-1]).texts)):
+        return placed
+    is_stray = table.labels(levels[-1]).rows(_is_subtotal) & table.labels(levels[-2]).rows(is_blank)
+    places = [*placed.places, Place(("Subtotal",))] if is_stray.any() else placed.places
+    return Placement(places, np.where(is_stray, len(places) - 1, placed.codes))
+
+
+def _is_subtotal(name: str) -> bool:
+    return folded(name) in _SUBTOTALS
+
+
 def _without_statistics(placed: Placement, days: Ints, log: Log) -> Placement:
     """Rows called `Subtotal` or `Average` belong to no one place, and add nothing."""
     names = [place.path[-1] for place in placed.places]
-    is_idle = np.array([folded(name) in _SUBTOTALS or is_statistic(name) for name in names])
+    is_idle = np.array([_is_subtotal(name) or is_statistic(name) for name in names])
     if len(names) <= _MOST_TYPED:
         is_idle |= _are_beside_the_point(names, days)
     if not is_idle.any() or is_idle.all():
@@ -247,12 +262,18 @@ def _are_beside_the_point(names: list[str], days: Ints) -> Bools:
     """Rows that count something else, or an earlier year. Among codes, 2023 is a code."""
     latest = int(str(np.datetime64(int(days.max()) - 7, "D"))[:4])
     has_years = 2 * sum(map(str.isdecimal, names)) < len(names)
-    return np.array(
-        [
-            counts_something_else(name) or (has_years and (year_named(name) or latest) < latest)
-            for name in names
-        ]
-    )
+    return _are_groups(names) | [
+        counts_something_else(name) or (has_years and (year_named(name) or latest) < latest)
+        for name in names
+    ]
+
+
+def _are_groups(names: list[str]) -> Bools:
+    """`Under 5` below the places is a part of them all. With no `Female`, Male is a capital."""
+    sexes = {name: sex_of(name) for name in names if len(name) > 3}
+    has_both = {"female", "male"} <= set(sexes.values())
+    found = [has_both if sexes.get(name) else bool(age_band(name)) for name in names]
+    return np.logical_and(found, 2 * sum(found) <= len(names), dtype=bool)
 
 
 def _rows_reaching(placed: Placement, depth: int) -> Bools:

@@ -13,8 +13,8 @@ from epivane.reading.questions import HINT, SIGN, STRONG, Question
 from epivane.reading.rows.cells import ticked
 from epivane.reading.rows.repeated_ids import once_each
 from epivane.reading.words import lexicon as lex
-from epivane.reading.words.headings import Role, mentions, names_disease, words
-from epivane.reading.words.labels import Finding, finding, findings, is_code_word
+from epivane.reading.words.headings import Role, is_disease_word, mentions, names_disease, words
+from epivane.reading.words.labels import Finding, finding, findings, is_code_word, is_denial
 
 ALL = "all"
 _MOST_LABELS, _MOST_CODES = 25, 8
@@ -33,7 +33,8 @@ def only_cases(table: Table, layout: Layout, log: Log) -> Table:
             table, is_flagged if is_flagged.any() or is_struck.all() else is_struck, column, log
         )
     for column in layout.categories if layout.is_personal else []:
-        table = _without(table, _rows(table, column, "discarded", "negative"), column, log)
+        is_out = _rows(table, column, "discarded", "negative") | _denied(table, column)
+        table = _without(table, is_out, column, log)
     if layout.is_personal:
         table = _without_ticked_negatives(table, layout, log)
     verdicts = _verdict_columns(table, layout)
@@ -94,6 +95,13 @@ def _verdict_columns(table: Table, layout: Layout) -> list[str]:
 def _rows(table: Table, column: str, *wanted: Finding) -> Bools:
     texts, codes = table.labels(column)
     return np.array([found in wanted for found in findings(texts, column)], dtype=bool)[codes]
+
+
+def _denied(table: Table, column: str) -> Bools:
+    """`Not measles` beside `Measles` is no second disease."""
+    labels = table.labels(column)
+    named = {said for said in map(words, labels.texts) if said and is_disease_word(said[0])}
+    return labels.rows(lambda text: is_denial(text) and words(text)[1:] in named)
 
 
 def _has(table: Table, column: str, wanted: Finding) -> bool:

@@ -9,10 +9,18 @@ from epivane.core.messages.message import Message
 from epivane.reading.formats.table import Table, combined, distinct
 from epivane.reading.log import Log
 from epivane.reading.questions import HINT, PROOF, SIGN, STRONG, Question
-from epivane.reading.words.labels import age_band, is_group, is_total_of_groups, sex_of
+from epivane.reading.words.labels import (
+    OLDEST,
+    age_band,
+    is_group,
+    is_remainder,
+    is_total_of_groups,
+    sex_of,
+)
 
 _TOLERANCE = 0.02
 _TELLING_SHARE = 0.05
+_AGE, _SEX = 1, 2
 
 
 def without_margins(
@@ -23,7 +31,7 @@ def without_margins(
     for column in strata[:60]:
         is_margin = _margin(table, column, groups, np.nan_to_num(values), log)
         if not is_margin.any():
-            is_margin = _fullest_family(table, column, np.nan_to_num(values), log)
+            is_margin = _fullest_family(table, column, groups, np.nan_to_num(values), log)
         margins = 2 * margins + is_margin
     if not margins.any():
         return np.ones(len(groups), dtype=bool)
@@ -52,7 +60,10 @@ def _margin(table: Table, column: str, groups: Ints, values: Floats, log: Log) -
     is_near = (own >= 0.9 * others - 3) & (own <= 1.15 * others + 3)
     may_be = len(agrees) > 5 and is_near[compared].mean() > 0.9 and not is_group(label)
     may_be &= own.sum() > 5 * len(agrees)
-    if not named.any() and not ((adds_up or may_be) and len(labels.texts) > 2):
+    others_are_groups = all(is_group(text) or sex_of(text) for text in {*labels.texts} - {label})
+    is_foreign = others_are_groups and not (is_group(label) or sex_of(label) or label[:1].isdigit())
+    covers = is_foreign and len(agrees) > 5 and bool((own >= others)[compared].all())
+    if not named.any() and not covers and not ((adds_up or may_be) and len(labels.texts) > 2):
         return named
     choices = {
         "yes": Message("margin.yes", "It is their total, and is used alone."),
@@ -69,6 +80,8 @@ def _margin(table: Table, column: str, groups: Ints, values: Floats, log: Log) -
         question.favour("yes", SIGN, Message("total.named", "Its name says so."))
     if adds_up:
         question.favour("yes", PROOF, Message("total.sums", "It is the sum of the others."))
+    elif not named.any() and not may_be:
+        question.favour("yes", HINT, Message("total.largest", "None of the others is larger."))
     elif not named.any():
         question.favour("yes", HINT, Message("total.about", "It is about the sum of the others."))
     elif _is_largest(is_own, groups, values, own):
@@ -78,12 +91,22 @@ def _margin(table: Table, column: str, groups: Ints, values: Floats, log: Log) -
     return is_own if log.decide(question) == "yes" else np.zeros(len(groups), dtype=bool)
 
 
-def _fullest_family(table: Table, column: str, values: Floats, log: Log) -> Bools:
-    """One column may divide the same cases by age, and then again by sex. One division stands."""
+def _fullest_family(table: Table, column: str, groups: Ints, values: Floats, log: Log) -> Bools:
+    """One column may divide the same cases by age, and then again by sex. One division stands.
+
+    So does one that leaves nobody out, beside a group such as the pregnant.
+    """
     texts, codes = table.labels(column)
-    kinds = np.array([1 if age_band(text) else 2 if sex_of(text) else 0 for text in texts])
+    kinds = np.array([_AGE if age_band(text) else _SEX if sex_of(text) else 0 for text in texts])
     sums = np.bincount(kinds[codes], values, 3) * (np.bincount(kinds, minlength=3) > 1)
-    if np.count_nonzero(sums > 0.75 * sums.max()) < 2:
+    are_equal = np.count_nonzero(sums > 0.75 * sums.max()) > 1
+    whole = _whole_families(texts)
+    best = int(sums.argmax()) if are_equal or not whole else max(whole, key=sums.__getitem__)
+    # What has a number in it is most likely one more age, and ids say nothing.
+    is_rest = (kinds == 0) & [is_remainder(t) or any(map(str.isdigit, t)) for t in texts]
+    is_own = (kinds == best)[codes]
+    is_beside = ~is_own & ~is_rest[codes] & (np.bincount(groups, is_own) > 0)[groups]
+    if not are_equal and not (whole and values[is_beside].any()):
         return np.zeros(len(codes), dtype=bool)
     choices = {
         "once": Message("families.once", "They divide the same cases: count one division."),
@@ -95,9 +118,26 @@ def _fullest_family(table: Table, column: str, values: Floats, log: Log) -> Bool
         column=column,
     )
     question = Question(f"divisions:{column}", asks, choices)
-    why = Message("families.equal", "Each kind adds up to about the same.")
-    question.favour("once", STRONG if sums[1:].all() else SIGN, why)
-    return np.asarray((kinds[codes] == sums.argmax()) & (log.decide(question) == "once"))
+    if are_equal:
+        why = Message("families.equal", "Each kind adds up to about the same.")
+        question.favour("once", STRONG if sums[1:].all() else SIGN, why)
+    else:
+        why = Message(
+            "families.whole",
+            "Even without {labels, quoted}, the groups leave nobody out.",
+            labels=[texts[at] for at in np.unique(codes[is_beside])],
+        )
+        question.favour("once", STRONG if kinds[codes[is_beside]].all() else HINT, why)
+        is_own |= is_rest[codes]
+    return np.asarray(is_own & (log.decide(question) == "once"))
+
+
+def _whole_families(labels: list[str]) -> list[int]:
+    reach = -1
+    for first, last in sorted(filter(None, map(age_band, labels))):
+        reach = max(reach, last) if first <= reach + 1 else reach
+    has_both = {"female", "male"} <= set(map(sex_of, labels))
+    return [_AGE] * (reach == OLDEST) + [_SEX] * has_both
 
 
 def _is_largest(is_own: Bools, groups: Ints, values: Floats, own: np.ndarray) -> bool:

@@ -11,7 +11,7 @@ from epivane.reading.periods.spellings import NO_DATE, stamp
 from epivane.reading.questions import HINT, STRONG, Question
 from epivane.reading.rows.cells import ticked
 from epivane.reading.words import lexicon as lex
-from epivane.reading.words.headings import count_kind, mentions, words
+from epivane.reading.words.headings import count_kind, mentions, says_more_than, words
 from epivane.reading.words.labels import is_denial, is_known_status
 
 NONE = "none"
@@ -27,10 +27,16 @@ _OUTCOMES = (
         "sorti"
     )
 )
-_SURVIVED = lex.vocabulary("alive survived vivo vivant")
 _OF_OTHERS = (lex.PLACES - lex.vocabulary("hospital state estado etat")) | lex.vocabulary(
     "cause contact funeral age animal dog poultry bird birds livestock mother father parent baby "
-    "fetus foetus pregnancy"
+    "fetus foetus fetal pregnancy household family familia famille relative contacto contato "
+    "exposure epizootia"
+)
+_OF_THE_CASE = (_DIED | _OUTCOMES | lex.OUTCOMES | lex.TIME_PARTS["date"]).union(
+    lex.vocabulary(
+        "patient paciente case caso final finale status estado statut vital hospital discharge "
+        "clinical clinica disease illness maladie treatment current from this"
+    )
 )
 _MOST_OUTCOMES = 12
 
@@ -48,7 +54,7 @@ def deaths_column(table: Table, times: list[str], log: Log) -> str | None:
     asks = Message("deaths.asks", "Which column of {name} tells of deaths?", name=table.name)
     question = Question("deaths_column", asks, choices, NONE, partial(columns_named, table, NONE))
     question.is_kept = False  # The first death may come next week.
-    for weight, fits in ((STRONG, _is_plain), (HINT, _is_lettered)):
+    for weight, fits in ((STRONG, _is_own), (HINT, _is_plain), (HINT, _is_lettered)):
         if fitting := [column for column in columns if fits(table, column)]:
             question.favour(max(fitting, key=lambda column: died(table, column).sum()), weight)
             break
@@ -73,7 +79,7 @@ def deaths_column(table: Table, times: list[str], log: Log) -> str | None:
 def died(table: Table, column: str) -> Bools:
     """By an outcome such as `Died`, or by a yes or a date under a heading such as `death`."""
     is_headed = mentions(column, _DIED)
-    asks_if_alive = not is_headed and mentions(column, _SURVIVED)
+    asks_if_alive = not is_headed and mentions(column, lex.SURVIVED)
 
     def says_so(text: str) -> bool:
         is_yes = (is_headed and _is_date(text)) or (asks_if_alive and text.lower() in lex.NO)
@@ -84,6 +90,12 @@ def died(table: Table, column: str) -> Bools:
 
 def _is_date(text: str) -> bool:
     return len(text) > 5 and not NO_DATE.fullmatch(text) and stamp(text) is not None
+
+
+def _is_own(table: Table, column: str) -> bool:
+    """A yes under `Death in the compound` is somebody else's death."""
+    is_in_words = any(map(_is_death, table.labels(column).texts))
+    return _is_plain(table, column) and (is_in_words or not says_more_than(column, _OF_THE_CASE))
 
 
 def _is_plain(table: Table, column: str) -> bool:
@@ -121,7 +133,7 @@ def _may_tell(table: Table, column: str) -> bool:
     """By its heading, or else by having a few labels of which one is a death."""
     if mentions(column, _OF_OTHERS):
         return False
-    is_headed = mentions(column, _DIED | _SURVIVED | lex.OUTCOMES)
+    is_headed = mentions(column, _DIED | lex.SURVIVED | lex.OUTCOMES)
     is_labelled = len(set(table.sample(column))) <= _MOST_OUTCOMES and not table.is_numeric(column)
     return (is_headed or is_labelled) and bool(died(table, column).any())
 

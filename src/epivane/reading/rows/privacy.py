@@ -82,7 +82,7 @@ def _judged(
     withheld[codes[rare_rows][_are_misaligned(table, rare_rows, spare)]] = True
     # Where many labels are rare and nobody is named, one more is no surprise.
     is_expected = not private and np.count_nonzero(uses <= 2 * _RARE) >= 10 and uses.max() > 1
-    is_wordy = np.array([_could_be_a_person(text) for text in texts])
+    is_wordy = np.array([could_be_a_person(text) for text in texts])
     if not any(text[0].islower() for text in usual):
         is_wordy |= np.array([text[:1].islower() for text in texts])
     is_wordy |= bool(private and usual) and np.count_nonzero(is_rare) <= len(usual) + 5
@@ -174,6 +174,6 @@ def _shape(text: str) -> str:
     return "letters" if text else ""
 
 
-def _could_be_a_person(text: str) -> bool:
+def could_be_a_person(text: str) -> bool:
     has_two_names = sum(len(word) > 1 and word.isalpha() for word in words(text)) > 1
     return has_two_names and " " in text and not mentions(text, _OF_PLACES)

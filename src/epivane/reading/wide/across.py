@@ -4,11 +4,13 @@ from collections import Counter
 
 import numpy as np
 
+from epivane.core.arrays import Floats
 from epivane.core.messages.message import Message
 from epivane.reading.columns import profiles
 from epivane.reading.formats.table import Table
 from epivane.reading.questions import HINT, SIGN, STRONG, Question
 from epivane.reading.wide.compound import Heading, factored
+from epivane.reading.wide.groups import by_group
 from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import (
     Role,
@@ -24,12 +26,13 @@ from epivane.reading.words.headings import (
 from epivane.reading.words.labels import is_group, is_total, is_total_of_groups
 
 _BESIDE = (Role.WEATHER, Role.POPULATION, Role.TESTS, Role.VERSION)
+_NAMED = (Role.UNKNOWN, Role.PLACE)
 _MEASURED = (Role.COUNT, Role.VALUE, Role.STRATUM)
 
 
 def headings_across(table: Table, times: list[str], dated: set[str]) -> dict[str, Heading]:
     """The columns that might each be a place, a group or a disease. `dated` hold periods."""
-    dated = {c for c in dated if c in times or words(c) != ("day",) or _keeps_time(table, c)}
+    dated = {c for c in dated if c in times or len(c) > 3 or _keeps_time(table, c)}
     columns = [column for column in table.columns if column not in dated]
     texts = [c for c in columns if table.sample(c) and not table.is_numeric(c)]
     skipped = set(texts)
@@ -39,6 +42,8 @@ def headings_across(table: Table, times: list[str], dated: set[str]) -> dict[str
     roles = {column: number_role(column) for column in numbers}
     measured = [column for column in numbers if roles[column] not in _BESIDE]
     headings = factored(measured)
+    if not _are_groups({key for key, _ in headings.values()}):
+        headings = by_group([c for c in measured if roles[c] is not Role.IDENTIFIER]) or headings
     keys = {key for key, _ in headings.values()}
     if not _are_groups(keys) and (not _could_be_places(keys) or _has_places(table, texts)):
         headings = {}
@@ -51,8 +56,10 @@ def headings_across(table: Table, times: list[str], dated: set[str]) -> dict[str
         if mentions(column, lex.TOTALS) and (measure := kinds.get(count_kind(column))):
             headings[column] = Heading("Total", measure)
     if not headings:
-        headings = _bare_headings(table, roles, texts)
+        headings = _bare_headings(table, roles, texts) or _beside_their_sums(table, roles, texts)
     if not headings or any(mentions(column, lex.PERSONS) for column in (*texts, *numbers)):
+        return {}
+    if _are_groups({key for key, _ in headings.values()}) and _are_ticked(table, list(headings)):
         return {}
     is_tidy = profiles.kinds_of_row(table, [*times, *texts]) >= 0.9 * len(table)
     return headings if is_tidy else {}
@@ -83,6 +90,8 @@ def weigh_across(
         # In a language that the lexicon has in full, it would know a disease.
         why = Message("layout.proper", "The headings are names, and none is a known disease.")
         is_proper = not any(key[0].islower() for key in keys) or len(keys) > 9
+        # Two or three parts of `Total cases` may as well be species, or wards.
+        is_proper &= len(keys) > 4 or not _has_only_a_total_named(headings)
         question.favour("places", STRONG if is_proper else SIGN, why)
     if any(not profiles.is_whole(table, column) for column in list(headings)[:20]):
         why = Message("layout.mixed", "Some columns hold whole numbers, and others fractions.")
@@ -108,7 +117,7 @@ def _bare_headings(table: Table, roles: dict[str, Role], texts: list[str]) -> di
         or (role is Role.TIME and not _keeps_time(table, column))
         or (len(column) == 3 and column.istitle())
     ]
-    unknown = sum(roles[column] in (Role.UNKNOWN, Role.PLACE) for column in places)
+    unknown = sum(roles[column] in _NAMED for column in places)
     if any(set(words(column)) <= lex.SERVICES for column in places if words(column)):
         return {}
     is_long = any(role in _MEASURED for role in tally) or any(
@@ -120,8 +129,48 @@ def _bare_headings(table: Table, roles: dict[str, Role], texts: list[str]) -> di
     return {column: Heading(column) for column in places}
 
 
+def _beside_their_sums(
+    table: Table, roles: dict[str, Role], texts: list[str]
+) -> dict[str, Heading]:
+    """Names beside `Total cases`, or beside the deaths of them all."""
+    names = [c for c, role in roles.items() if (role in _NAMED or len(c) <= 2) and not is_total(c)]
+    names = [c for c in names if not mentions(c, lex.SERVICES) and profiles.is_whole(table, c)]
+    wholes = [c for c, role in roles.items() if role is Role.COUNT or is_total(c)]
+    is_plain = all(is_total(column) or _is_whole_count(column) for column in wholes)
+    if len(names) < 2 or not is_plain or _has_places(table, texts):
+        return {}
+    sums = np.nansum([_some(table, column) for column in names], axis=0)
+    kinds = {column: count_kind(column) or "cases" for column in wholes}
+    summed = [kinds[c] for c in wholes if np.mean(_some(table, c) == sums) > 0.8]
+    lacks_cases = len(names) > 2 and "cases" not in kinds.values()
+    if len(set(kinds.values())) < len(kinds) or not (summed or lacks_cases):
+        return {}
+    kind = next(iter(summed), "cases")
+    headings = {column: Heading("Total", own) for column, own in kinds.items()}
+    return headings | {column: Heading(column, kind) for column in names}
+
+
+def _has_only_a_total_named(headings: dict[str, Heading]) -> bool:
+    named = {key for column, (key, _) in headings.items() if count_kind(column)}
+    return named == {"Total"}
+
+
+def _is_whole_count(heading: str) -> bool:
+    return all(word in lex.TOTALS or is_plain_count(word) for word in words(heading))
+
+
+def _are_ticked(table: Table, columns: list[str]) -> bool:
+    """A register gives each person a tick, or their age, under one group."""
+    filled = sum(~np.isnan(_some(table, column)) for column in columns)
+    return bool(np.all(np.equal(filled, 1)))
+
+
+def _some(table: Table, column: str) -> Floats:
+    return profiles.as_numbers(profiles.spread(table, column))
+
+
 def _keeps_time(table: Table, column: str) -> bool:
-    """`Day` may count the days, or be a county."""
+    """`Day` may count the days or be a county, and `SE` the weeks or be Sergipe."""
     steps = np.diff(profiles.as_numbers(table.frame[column].head(200)))
     uses = np.unique(steps, return_counts=True)[1]
     is_even = uses.max(initial=0) >= 0.4 * len(steps) or np.isnan(steps).all()
@@ -143,7 +192,8 @@ def _has_places(table: Table, texts: list[str]) -> bool:
 
 def _are_groups(keys: set[str]) -> bool:
     parts = [key for key in keys if not is_total_of_groups(key)]
-    return len(parts) > 1 and all(is_group(key) or key.lower() in lex.MISSING for key in parts)
+    are_groups = all(is_group(key) or key.lower() in lex.MISSING for key in parts)
+    return are_groups and len(keys) > 1 and any(map(is_group, parts))
 
 
 def _could_be_places(keys: set[str]) -> bool:

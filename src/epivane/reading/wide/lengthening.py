@@ -1,17 +1,11 @@
 """Wide tables, with a column for each period, place or group, made long."""
 
-import re
 from collections import Counter
-from collections.abc import Mapping
-
-import numpy as np
-import polars as pl
 
 from epivane.core.errors import InputError
 from epivane.core.messages.message import Message
-from epivane.reading.columns.measures import without_running_totals
 from epivane.reading.formats.headers import GROUPED
-from epivane.reading.formats.table import COLUMN, Table
+from epivane.reading.formats.table import Table
 from epivane.reading.log import Log
 from epivane.reading.periods.cadence import period_question
 from epivane.reading.periods.settling.years import is_season
@@ -21,26 +15,29 @@ from epivane.reading.periods.ways import TimeColumns
 from epivane.reading.questions import PROOF, STRONG, Question
 from epivane.reading.wide.across import headings_across, weigh_across
 from epivane.reading.wide.compound import Heading, cuts
+from epivane.reading.wide.groups import with_letters_spelt
+from epivane.reading.wide.unpivoting import unpivoted
 from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import Role, mentions, number_role, words
 from epivane.reading.words.labels import is_total
 from epivane.reading.words.time_words import month_named
 from epivane.spec.options.data import DataOptions
 
-VALUE = "(value)"
-"""The column that the cells of a wide table go to."""
-
-_CASES_AND_DEATHS = {"C": "cases", "D": "deaths"}
 # T is for tháng or tuần, which are the month and the week in Vietnamese.
-_SERIES = {
-    "month": ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII"],
-    "number": [f"T{number}" for number in range(1, 54)],
-}
+_SERIES = (
+    ("month", ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII"]),
+    ("month", ["J", "F", "M", "A", "M (2)", "J (2)", "J (3)", "A (2)", "S", "O", "N", "D"]),
+    ("number", [f"T{number}" for number in range(1, 54)]),
+)
 _KEYS = {"places": "(location)", "groups": "(group)", "diseases": "(disease)"}
 
 
 def lengthened(table: Table, options: DataOptions, log: Log) -> Table:
     """The table with one row for each cell, if it is wide."""
+    answered = (log.judge.answers.get(key, "(") for key in ("location_column", "value_column"))
+    is_told = bool(options.location_column or options.value_column)
+    is_told = is_told or any(table.find(columns.split(",")[0]) for columns in answered)
+    table = table if is_told else with_letters_spelt(table)
     kind, periods = _season_headings(table, options, log) or _period_headings(table)
     if len(periods) == 1 and find_time_columns(table, options, log.aside()):
         periods = {}
@@ -60,9 +57,6 @@ def lengthened(table: Table, options: DataOptions, log: Log) -> Table:
         question.favour("periods", PROOF, why)
         log.decide(question)
         return _by_period(table, kind, periods, when, options, log)
-    answered = (log.judge.answers.get(key, "(") for key in ("location_column", "value_column"))
-    is_told = bool(options.location_column or options.value_column)
-    is_told = is_told or any(table.find(columns.split(",")[0]) for columns in answered)
     dated = {*when.used, *when.others, *when.ignored, *filter(None, [when.version])}
     headings = headings_across(table, when.used, dated) if when and not is_told else {}
     if headings:
@@ -84,7 +78,7 @@ def lengthened(table: Table, options: DataOptions, log: Log) -> Table:
             layout=layout,
         ),
     )
-    return _unpivoted(table, headings, _KEYS[layout])
+    return unpivoted(table, headings, _KEYS[layout])
 
 
 def _by_period(
@@ -110,7 +104,7 @@ def _by_period(
     margins = [name for name in others if name not in when.used and _is_margin(table, name)]
     if unknown := [c for c in margins if number_role(c) is Role.UNKNOWN and not is_total(c)]:
         log.say("columns", Message("columns.unused", "Not used: {names, quoted}.", names=unknown))
-    return _unpivoted(table.with_frame(table.frame.drop(margins)), periods, f"({kind})")
+    return unpivoted(table.with_frame(table.frame.drop(margins)), periods, f"({kind})")
 
 
 def _season_headings(
@@ -126,8 +120,9 @@ def _season_headings(
 
 def _period_headings(table: Table) -> tuple[str, dict[str, Heading]]:
     """The kind of period that heads the most columns, and each such column's heading."""
-    for unit, names in _SERIES.items():
-        if {names[0], names[5]} <= set(table.columns):  # Quarters and a month's weeks stop sooner.
+    for unit, names in _SERIES:
+        # Quarters and a month's weeks stop sooner.
+        if {names[0], names[5]} <= set(table.columns) and "F (2)" not in table.columns:
             return unit, {c: Heading(str(names.index(c) + 1)) for c in table.columns if c in names}
     lone: tuple[str, dict[str, Heading]] = "date", {}
     for split in (_as_period, _with_period_inside):
@@ -222,44 +217,3 @@ def _refuse_strays(table: Table, periods: dict[str, Heading]) -> None:
                     column=column,
                 )
             )
-
-
-def _worth_reading(headings: Mapping[str, Heading]) -> set[str]:
-    """Of the measures in the headings, counts make their own rates and running totals idle."""
-    measures = list(dict.fromkeys(measure for _, measure in headings.values()))
-    for measure in measures:  # `M+F` beside `M` and `F`.
-        if "+" in measure and {*re.split(r" ?\+ ?", measure), measure} == set(measures):
-            return {measure}
-    if not any(number_role(measure) is Role.COUNT for measure in measures):
-        return set(measures)
-    return {m for m in without_running_totals(measures) if number_role(m) is not Role.DERIVED}
-
-
-def _unpivoted(table: Table, headings: Mapping[str, Heading], key: str) -> Table:
-    """The key and the value come last, where `Table.cell` looks for them."""
-    worth = _worth_reading(headings)
-    wide = table.frame.drop(c for c, heading in headings.items() if heading.measure not in worth)
-    headings = {c: heading for c, heading in headings.items() if heading.measure in worth}
-    columns = list(headings)
-    cells = [wide[column] for column in columns]
-    if len({column.dtype for column in cells}) > 1:
-        are_numbers = all(column.dtype.is_numeric() or column.dtype == pl.Null for column in cells)
-        cells = [column.cast(pl.Float64 if are_numbers else pl.String) for column in cells]
-    positions = np.repeat(np.arange(len(columns), dtype=np.uint32), wide.height)
-    rows = np.tile(np.arange(wide.height, dtype=np.uint32), len(columns))
-    keys, measures = map(list, zip(*headings.values(), strict=True))
-    if set(measures) == _CASES_AND_DEATHS.keys():
-        measures = [_CASES_AND_DEATHS[measure] for measure in measures]
-    added = {"(measure)": measures, key: keys} if any(measures) else {key: keys}
-    long = wide.select(*(pl.nth(n) for n, c in enumerate(wide.columns) if c not in headings))[rows]
-    return table.with_frame(
-        long.with_columns(
-            *(_repeatable(name, texts).gather(positions) for name, texts in added.items()),
-            pl.concat([column.alias(VALUE) for column in cells], rechunk=True),
-            _repeatable(COLUMN, columns).gather(positions),
-        )
-    )
-
-
-def _repeatable(name: str, texts: list[str]) -> pl.Series:
-    return pl.Series(name, texts, pl.Enum(dict.fromkeys(texts).keys()))

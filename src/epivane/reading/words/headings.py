@@ -18,6 +18,9 @@ _PHRASES = {
     r"\b(?:category|cat) ?opt(?:ion)? ?combo|^coc?$": "categoryoptioncombo ",
     r"\b(?:attribute|attr) ?opt(?:ion)? ?combo|^aoc$": "attributeoptioncombo ",
     r"\b(?:current|this) (?:week|month)\b": " thisperiod ",
+    r"(^|cas(?:os)? )(?:en la|de la|na|da|en el|del|no|do|du) (?:semana|semaine|mes|mois)$": (
+        r"\1 thisperiod "
+    ),
     r"\b(?:year )?to date\b|\bso far\b|\brunning total\b": " cumulative ",
     r"\b(?:last|past) (?:\d+ )?(?:year|week|month|season|day)s?\b": " previous ",
     r"\b(?:7|14|28) ?-?(?:d|days?|tage|dias|jours|giorni|hari)\b": " rolling ",
@@ -27,6 +30,9 @@ _PHRASES = {
     r"\bblood (?:group|type)": "rhesus group",
     r"\bfec(?:ha)? def\b": "fecha defuncion",
     r"\b(health|reporting) units?\b": r"\1 facility",
+    r"^(?:home )?address (?=district|county|state|province|region)": "residence ",
+    r"^w ?/ ?e\b|^we(?= date)": "week ending",
+    r"^w ?/ ?c\b": "week commencing",
     r"\bhealth condition": "underlying condition",
     r"^s ?/ ?n$|^sn$": "no",
     r"\binf(?= (?:a|b|all)\b)|\b(?:a ?)?h\d+n\d+\w*": " influenza ",
@@ -87,6 +93,12 @@ def words(header: str) -> tuple[str, ...]:
 
 def mentions(header: str, vocabulary: frozenset[str]) -> bool:
     return not vocabulary.isdisjoint(words(header))
+
+
+def says_more_than(header: str, known: frozenset[str]) -> bool:
+    """Whether it has a word that could change its meaning, as `household` does to `death`."""
+    rest = (word for word in words(header) if word not in known and word not in lex.FILLER)
+    return any(len(word) > 3 and word.isascii() and not is_disease_word(word) for word in rest)
 
 
 def is_translated(header: str) -> bool:
@@ -165,10 +177,12 @@ def text_role(header: str) -> Role:
     said = set(words(header))
     is_name = said & lex.NAMES and said & vocabulary("patient paciente first last full given case")
     is_elsewhere = said & lex.ELSEWHERE and said & lex.PLACES
+    is_staff = (said & lex.STAFF and "lieu" not in said) or words(header)[-1:] == ("by",)
+    is_person = is_name or (is_staff and said & (lex.PLACES | lex.CATEGORIES))
     tests = (
         (Role.VERSION, "".join(words(header)) in lex.VERSIONS),
         (Role.STRATUM, said & lex.STRATA),
-        (Role.PRIVATE, said & (lex.PRIVATE | lex.REMARKS) or is_name),
+        (Role.PRIVATE, said & (lex.PRIVATE | lex.REMARKS) or is_person),
         (Role.STATUS, said & (lex.CLASSIFICATIONS | lex.RESULTS) and not said & lex.PLACES),
         (Role.OTHER, said & (lex.KINDS | lex.CLASSIFICATIONS) or is_elsewhere),
         (Role.IDENTIFIER, is_code(header) or _is_numbering(header)),

@@ -1,6 +1,7 @@
 """What the text of a cell says: a total, an age band, a sex, a result."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
@@ -34,17 +35,18 @@ _BESIDE_STATISTICS = (_STATISTICS | lex.FILLER | lex.FACILITIES | lex.TOTALS).un
 )
 _STATISTIC = re.compile("|".join([*_STATISTICS, "last", "date"]))
 _OTHER_COUNTS = lex.TESTS.union(*(said for kind, said in lex.COUNTS.items() if kind != "cases"))
+_CHANGES = vocabulary("change diff difference diferencia variation % week month")
 _YEAR = re.compile(r"\b(19|20)\d\d\b")
 _OF_WHICH = re.compile(
     r"\W*(of wh(ich|om)|dont|d[eo]s? (l[oa]s )?(cuales|quais)|davon|di cui|в т\. ?ч|в том числе"
-    r"|из них)\b"
+    r"|из них|zona (de )?(alerta|exito|seguridad|epidemi\w+))\b"
 )
 _AGE_UNITS = re.compile(r"\b(?:aged?s?|de|years?|yrs?|y|anos?|ans?|tahun|jahre|old)\b|[歳岁歲]")
 _MONTHS = re.compile(r"(?:months?|meses|mois|bulan)$")
 _AGE_BAND = re.compile(
     r"(?:<|under|menor(?:es)?|moins|less than) ?(?P<below>\d+)"
     r"|(?:>=?|≥|over|mayor(?:es)?) ?(?P<above>\d+)"
-    r"|a?(?P<low>\d+) ?(?:\+|plus|and over|(?:[oe] )?ma[i]?s|et plus"
+    r"|a?(?P<low>\d+) ?(?:\+|plus|(?:and|or|&) (?:over|above|older|more)|(?:[oe] )?ma[i]?s|et plus"
     r"|(?:[-–~_ ]|a|to) ?a?(?P<high>\d+))"
 )
 _SEXES = {
@@ -57,12 +59,19 @@ _SEXES = {
         "lakilaki 男 男性 ชาย"
     ),
 }
+_AGED = vocabulary(
+    "child children adult adults elderly adolescents ninos adultos enfants adultes criancas idosos"
+)
+_SUBGROUPS = vocabulary(
+    "pregnant gestante gestantes embarazadas enceintes neonates newborns infants neonatos "
+    "lactantes nourrissons"
+)
 _DISCARDED = vocabulary(
     "discarded descartado descartada descartados ecarte rejete loaitru nocase infirme cancelado "
     "duplicidade revoked voided отменен 已删除卡 notacase noncase noncas nocaso ruledout excluded "
     "forecast projected predicted "
     "rejected denotified deleted duplicate duplicado cancelled notapproved void invalidated "
-    "verworfen scartato"
+    "verworfen scartato anulado annule doublon"
 )
 _NEGATIVE = vocabulary(
     "negative notisolated amtinh nogrowth nichtnachgewiesen необнаружено negatief neg negativo "
@@ -73,9 +82,14 @@ _POSITIVE = vocabulary(
     "positive duongtinh pozitif pos positivo positiva positif positiv detected detectado "
     "detectavel reactive reactivo reagente confirmed confirmado confirmada confirme 陽性 阳性"
 )
-_RULED_OUT = re.compile(r"\b(discarded|descartad[oa]|ecartee?|ruled out|not a case)\b")
+_RULED_OUT = re.compile(
+    r"\b(discarded|descartad[oa]|ecartee?|ruled out|not a case|duplicated?|duplicad[oa]|doublon"
+    r"|(entered|recorded) (twice|in error)|(test|dummy) (record|entry)|^repetid[oa]$"
+    r"|(no cumple|nao atende|(does )?not meet(ing)?|ne repond pas)\D{0,12}defini\w+)\b"
+)
 _NOT_THE_CASE = vocabulary(
-    "no not non nao sample samples specimen swab tube muestra amostra echantillon prelevement"
+    "no not non nao sample samples specimen swab tube muestra amostra echantillon prelevement "
+    "possible possibly probable posible possivel check if"
 )
 _NOTHING = vocabulary("none nil ninguno ninguna nenhum aucun")
 _PATHOGENS = vocabulary("pathogen organism virus agent agente germe")
@@ -84,6 +98,11 @@ _RETURN_VISITS = vocabulary("revisit reattendance followup repeatvisit subsecuen
 _UNDECIDED = vocabulary(
     "known unknown done tested available applicable recorded stated yet ignorado desconocido "
     "inconnu"
+)
+_REST = vocabulary(
+    "other others otro otros otras outro outros outras autre autres unspecified specified missing "
+    "blank default ign unk branco sin sem no non nao not indeterminate indeterminado diverse "
+    "divers intersex transgender unbekannt"
 )
 _CASE_STATUSES = lex.UNCONFIRMED | vocabulary("sospechoso suspeito provavel")
 _STATUSES = vocabulary(
@@ -96,7 +115,9 @@ _NO_PLACES = vocabulary(
     "serum swab stool urine sputum csf home community inpatient outpatient opd ipd icu public "
     "private local imported alive dead deceased died released isolated recovered discharged "
     "active stable critical mild moderate severe casa hospital fallecido recuperado leve moderado "
-    "grave vivo 是 否"
+    "grave vivo activo anulado paediatric paediatrics pediatrics pediatrie pediatria emergency "
+    "urgences urgencias medicine medecine medicinainterna surgery chirurgie cirugia maternity "
+    "maternite maternidad maleward femaleward 是 否"
 )
 _OF_DISEASES = lex.SOME_CASES | vocabulary(
     "acute chronic viral bacterial disease diseases syndrome infection yellow haemorrhagic "
@@ -146,7 +167,7 @@ def is_statistic(label: str) -> bool:
 def counts_something_else(label: str) -> bool:
     """`Total deaths` and `Tested` stand below a table's places, but are none."""
     said = set(words(label)) - lex.FILLER - lex.INCIDENT
-    return bool(said) and _OTHER_COUNTS.issuperset(said)
+    return bool(said) and (_OTHER_COUNTS.issuperset(said) or (label.isascii() and said <= _CHANGES))
 
 
 def year_named(label: str) -> int | None:
@@ -186,8 +207,29 @@ def sex_of(label: str) -> str | None:
     return next((sex for sex, spelled in _SEXES.items() if folded(label) in spelled), None)
 
 
+def cases_and_deaths(labels: Iterable[str]) -> dict[str, str]:
+    """Of labels that go together, those such as `C` and `Def.`, each with its word in full."""
+    said = {label: " ".join(words(label)) for label in labels}
+    short = {at: full for at in said for full, each in lex.PAIRED.items() if said[at] in each}
+    kinds = [(short.get(at) or count_kind(at) or "").lower() for at in said]
+    has_more_letters = any(len(text) == 1 for at, text in said.items() if at not in short)
+    is_pair = "cases" in kinds and kinds.count("deaths") == 1 and not has_more_letters
+    return short if is_pair else {}
+
+
 def is_group(label: str) -> bool:
-    return bool(age_band(label) or (len(label) > 1 and sex_of(label)))
+    is_sex = len(label) > 1 and sex_of(label)
+    return bool(age_band(label) or is_sex or folded(label) in _AGED or _is_subgroup(label))
+
+
+def _is_subgroup(label: str) -> bool:
+    said = set(words(label))
+    return bool(said & _SUBGROUPS) and said <= _SUBGROUPS | _SEXES["female"]
+
+
+def is_remainder(label: str) -> bool:
+    """Of the groups in a column, that of those who fit no other."""
+    return folded(label) in lex.MISSING or len(label) < 2 or mentions(label, _UNDECIDED | _REST)
 
 
 def finding(label: str) -> Finding | None:

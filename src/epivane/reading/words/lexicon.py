@@ -28,7 +28,7 @@ UNCONFIRMED = vocabulary(
 COUNTS = {
     "deaths": vocabulary(
         "deaths death deceased died dead killed fatalities muertes muertos defunciones "
-        "muerte defuncion fallecido fallecidos obitos mortes deces morts"
+        "muerte defuncion fallecido fallecidos obitos mortes deces morts dcd dths"
     ),
     "recovered": vocabulary("recovered recoveries recuperados gueris guerisons"),
     "admissions": vocabulary(
@@ -42,6 +42,11 @@ COUNTS = {
         "detections"
     ),
 }
+PAIRED = {
+    "Cases": vocabulary("c s morbidity morbidite morbilidad morbidade"),
+    "Deaths": vocabulary("d m dc def ob mortality mortalite mortalidad mortalidade"),
+}
+"""Words that mean cases and deaths only beside the other."""
 SOME_CASES = UNCONFIRMED | vocabulary("imported importados importes severe graves icu travel")
 """Words by which a count is only a part of the cases."""
 GENERIC = vocabulary(
@@ -116,7 +121,21 @@ CATEGORIES = vocabulary(
 )
 VAGUE_CATEGORIES = vocabulary("target variable measure metric indicator condition data")
 OTHER_CONDITIONS = vocabulary(
-    "underlying comorbidity chronic previous prior medical discharge source secondary"
+    "underlying comorbidity chronic previous prior medical discharge source secondary other "
+    "differential severity method form stage otra otras otro base cronica previa secundario "
+    "diferencial asociada gravedad metodo forma outra outras associada autre autres associee "
+    "chronique secondaire gravite methode forme"
+)
+OF_A_DIAGNOSIS = vocabulary(
+    "name nombre nome nom desc description code codigo type tipo final finale main primary "
+    "principal provisional initial inicial clinical clinique clinico admission ingreso egreso "
+    "suspected suspectee sospecha suspeita confirmed notified notifiable notificado notificada "
+    "notifiee under surveillance infectious communicable health event case patient working"
+)
+"""What a heading may add to `disease` and still be about the case's own."""
+STAFF = vocabulary(
+    "officer investigator responsable responsavel head chef charge contact leader nurse doctor "
+    "physician supervisor coordinator manager focal"
 )
 
 COUNTRIES = vocabulary("country countries pais pays nation")
@@ -140,7 +159,7 @@ LEVELS = (
     ),
     vocabulary(
         "neighbourhood neighborhood suburb village parish ward barangay locality localidad "
-        "localidade localite bairro barrio"
+        "localidade localite bairro barrio quartier"
     ),
     FACILITIES,
 )
@@ -160,7 +179,8 @@ SIDES = {
 """Which of a person's places a column holds."""
 ELSEWHERE = vocabulary(
     "birth nacimiento nascimento naissance infection inf infeccao exposure travel visited work "
-    "origin specimen sample swab body rash bite injection lesion anatomical"
+    "referral referred referencia destination origin specimen sample swab body rash bite injection "
+    "lesion anatomical"
 )
 COORDINATES = vocabulary("lat latitude long lon lng longitude latitud longitud")
 IDENTIFIERS = (
@@ -181,6 +201,7 @@ STRATA = (AGES | SEXES) | vocabulary(
     "attributeoptioncombo"
 )
 OUTBREAKS = vocabulary("outbreak outbreaks brote brotes surto surtos foyer flambee")
+SURVIVED = vocabulary("alive survived vivo vivos vivant vivants")
 OUTCOMES = vocabulary("outcome evolucao evolucion condicion egreso desenlace issue evolution")
 PERSONS = ONSET | vocabulary(
     "patient paciente birth dob nacimiento nascimento naissance outcome occupation evolucao"

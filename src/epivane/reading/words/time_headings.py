@@ -5,7 +5,8 @@ from functools import cache, lru_cache
 from typing import Literal
 
 from epivane.core.places.names import plain
-from epivane.reading.words.headings import time_part, words
+from epivane.reading.words.headings import mentions, time_part, words
+from epivane.reading.words.lexicon import START
 from epivane.reading.words.time_words import PARTS, part_named
 
 Event = Literal["unrelated", "bookkeeping", "outcome", "onset", "report", "care", "period", "other"]
@@ -15,7 +16,7 @@ _WORDS = {
     "date": "dates *startdate *enddate *reportdate fec fch fecha* tanggal tgl tarikh "
     "tarih* tarehe дата תאריך تاريخ التاريخ "
     "تاریخ datum* dato pvm 日期 日付 年月日 날짜 일자 วันที่ तारीख मिति তারিখ ημερομηνια",
-    "week": "ew epiwk morbweek mw *woche *week weeknum* sepi semepi 週 周 주차 สัปดาห์",
+    "week": "ew epiwk morbweek mw *woche *week weeknum* numsem sepi semepi 週 周 주차 สัปดาห์",
     "month": "yearmonth yearmon ym *monat 月 월 เดือน",
     "year": "*jahr fy 年 년 연도 ปี",
     "unrelated": "birth* born dob nasc* nacimiento naissance nac nto geburt* lahir sinh рожден* "
@@ -30,7 +31,7 @@ _WORDS = {
     "closed meninggal смерти 死亡 退院 出院 사망 เสียชีวิต",
     "onset": "*onset* symptom* sintoma* sint sin fis erkrankung* refdatum gejala sakit phat "
     "الأعراض заболеван* 発症 発病 發病 发病 발병 증상 เริ่มป่วย datesick",
-    "report": "report* notif* not declar* melde* lapor* pelaporan regist* регистрац* bao "
+    "report": "report* submi* notif* not declar* melde* lapor* pelaporan regist* регистрац* bao "
     "الإبلاغ 報告 报告 通報 届出 公表 신고 รายงาน",
     "care": "sampl* specimen collect* test* lab result* diagnos* confirm* admission admit* "
     "hospital* hos consult* con visit* seen muestra coleta prelevement ingreso interna* "
@@ -79,7 +80,8 @@ def event_of(heading: str) -> Event:
         return event
     tokens = [token for token in _spaced(heading).split() if len(token) > 1 or not token.isascii()]
     rest = [token for token in tokens if not says(token, "filler")]
-    return "period" if part_of(heading) and all(map(part_of, rest)) else "other"
+    is_timely = part_of(heading) or mentions(heading, START)
+    return "period" if is_timely and all(map(part_of, rest)) else "other"
 
 
 @lru_cache(maxsize=4096)

@@ -149,6 +149,10 @@ def _says_no_more(table: Table, other: TimeColumns, best: TimeColumns) -> bool:
     if not (other.whole and best.whole):
         return True
     a, b = days_in(table, other.whole), days_in(table, best.whole)
+    # The two ends of a period are never so far apart: one of these is of something else.
+    are_days = holds_days(table, other.whole) and holds_days(table, best.whole)
+    if are_days and len(a) == len(b) > 1 and abs(a[0] - b[0]) > np.median(np.diff(a)):
+        return False
     is_repeated = 2 * len(table.labels(best.whole).texts) <= len(table)
     are_periods = {_event(table, other.whole), _event(table, best.whole)} == {"period"}
     return is_repeated or are_periods or a == b

@@ -22,7 +22,8 @@ from epivane.spec.options.data import DataOptions
 
 _YEAR = re.compile(r"(?<!\d)(?:19[5-9]\d|20\d\d|25[4-9]\d)(?!\d)")
 _FULL_DATE = re.compile(r"\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[-/. ]\w+[-/. ,]+\d{4}")
-_SEASON = re.compile(r"(\d{4}) ?[-/–] ?(?:\d\d)?(\d\d)(?!\d)")
+_EDITION = re.compile(r"(?i)\b(revis\w+|rev|vers[iã]\w+|[eé]di[tcç]\w+)\W+(\w+ )?\d{4}")
+_SEASON = re.compile(r"(\d{4}|(?<=FY)\d\d|(?<=FY )\d\d) ?[-/–] ?(?:\d\d)?(\d\d)(?!\d)")
 _ABOUT_THE_FILE = re.compile(r"(?i)source|fuente|fonte|updat|actualiz|export|print|census|©|since")
 _YEARS_OFFERED = 8
 
@@ -152,7 +153,7 @@ def is_season(text: str) -> bool:
 
 def _year_in(texts: list[str]) -> int | None:
     """The only one, or the first of a season. A full date is likelier to be that of the export."""
-    text = _FULL_DATE.sub("", with_ascii_digits(" | ".join(texts)))
+    text = _EDITION.sub("", _FULL_DATE.sub("", with_ascii_digits(" | ".join(texts))))
     text = _SEASON.sub(lambda match: match[1] if is_season(match[0]) else match[0], text)
     years = set(_YEAR.findall(text))
     return int(years.pop()) if len(years) == 1 else None

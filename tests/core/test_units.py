@@ -25,3 +25,9 @@ def test_a_share_stays_within_its_bound(name):
     result = epivane.forecast(rates(rising, 100), 6, name)
     assert 90 < result.grid.max() <= 100
     assert max(result.paths().max(), result.at([0.999]).max(), result.point.max()) <= 100
+
+
+def test_a_rate_of_a_case_or_two_is_forecast_about_as_those_cases_are():
+    cases = np.random.default_rng(0).poisson(1, (8, 170))
+    counted, per_100k = (epivane.forecast(each) for each in (make_panel(cases), rates(cases * 2.5)))
+    assert_allclose(per_100k.at([0.975]).mean() / 2.5, counted.at([0.975]).mean(), rtol=0.25)

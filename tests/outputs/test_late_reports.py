@@ -8,6 +8,7 @@ import pytest
 
 import epivane
 from tests.outputs.bulletins import opening_of, text_of
+from tests.panels import make_panel
 
 SUNDAY = dt.date(2024, 6, 16)
 
@@ -74,3 +75,31 @@ def test_a_first_outbreak_without_a_threshold_is_under_way(tmp_path):
 def test_a_season_is_ranked_by_its_estimate(tmp_path):
     epivane.forecast(listed(np.full(900, 10)), period="week", calendar="iso").write(tmp_path)
     assert "this season has had an estimated" in text_of(tmp_path)
+
+
+def test_a_place_that_falls_silent_in_an_outbreak_is_the_news_and_lifts_no_other(tmp_path):
+    values = np.random.default_rng(1).poisson([[20], [30], [25]], (3, 170)).astype(float)
+    values[0, -6:] = 40, 80, 160, 320, np.nan, np.nan
+    result = epivane.forecast(make_panel(values))
+    result.write(tmp_path)
+    assert "No news from A, on alert at the last report" in opening_of(tmp_path)
+    assert result.point[1:].max() < 38
+    values[1, -3:] = 90, 120, 150
+    epivane.forecast(make_panel(values)).write(tmp_path)
+    assert "On alert at the last report, and silent since: A." in opening_of(tmp_path)
+
+
+def test_the_total_of_small_places_counts_the_cases_still_to_come():
+    frame = listed(np.full(500, 7.5))
+    districts = np.random.default_rng(0).integers(25, size=len(frame))
+    frame = frame.with_columns(district=pl.Series([f"District {n}" for n in districts]))
+    totals = epivane.forecast(frame).totals(14)
+    assert totals["forecast"].max() == pytest.approx(14 * 7.5, rel=0.25)
+
+
+@pytest.mark.parametrize("shares", [(0.95, 0.8, 0.5), (1, 0.85, 0.45), (1, 0.7, 0.35)])
+def test_a_slide_from_a_plateau_is_taken_for_late_reports(shares):
+    runs = np.random.default_rng(0).poisson(1000 * np.append(np.ones(160), shares), (10, 163))
+    results = [epivane.forecast(make_panel(values)) for values in runs]
+    assert sum(epivane.outlook(result).alerts["doubted"].item() for result in results) >= 9
+    assert np.median([result.point.min() for result in results]) > 800

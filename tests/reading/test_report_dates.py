@@ -142,3 +142,43 @@ def test_a_version_that_is_some_days_late_is_no_rise(cases, late):
     found = epivane.nowcast(pl.concat([*earlier, version(SUNDAY, late)]))
     truth = (cases["onset"] > SUNDAY - dt.timedelta(7)).sum()
     assert found.point[0, -1] == pytest.approx(truth, rel=0.12)
+
+
+@pytest.mark.parametrize("heading", ["date_received", "fecha_recepcion", "diagnosis_date"])
+def test_a_step_that_every_case_has_had_stands_in_for_its_report(cases, heading):
+    frame = exported(cases)
+    assert_array_equal(last_weeks(frame.rename({"report_date": heading})), last_weeks(frame))
+
+
+def test_a_step_that_only_some_have_had_does_not(cases):
+    admitted = pl.when(pl.col("sex") == "F").then("report_date")
+    frame = exported(cases).with_columns(admission_date=admitted).drop("report_date")
+    assert epivane.read(frame).revisions is None
+
+
+def tailing_off(daily):
+    """After a year of almost nothing. The last reports come ten days after the last onset."""
+    days = np.repeat(np.arange(len(daily)), daily)
+    days = np.append(np.arange(-360, 0, 45), days)
+    onsets = np.datetime64(SUNDAY) - len(daily) - 9 + days
+    delays = np.resize([10, 0, 3, 6, 8, 5, 12, 2], len(days))[::-1]
+    return exported(pl.DataFrame({"onset": onsets, "report_date": onsets + delays, "sex": "F"}))
+
+
+def test_an_outbreak_that_has_died_down_is_not_forecast_to_go_on():
+    frame = tailing_off([1, 3, 6, 12, 19, 24, 25, 23, 18, 11, 6, 3, 1])
+    result = epivane.forecast(frame, **WEEKLY)
+    assert result.panel.last_date == SUNDAY
+    assert result.point.sum() < 20
+
+
+def test_a_list_that_stops_at_full_pace_was_cut_off():
+    assert epivane.read(tailing_off([20] * 30)).last_date == SUNDAY - dt.timedelta(10)
+
+
+def test_a_list_that_stops_at_a_lower_pace_is_asked_about():
+    frame = tailing_off([20] * 20 + [15, 12, 10, 9, 8, 8, 7])
+    assert [question.key for question in epivane.inspect(frame).open] == ["ends"]
+    for answer, days in (("report", 0), ("onset", 10)):
+        panel = epivane.read(frame, answers={"ends": answer})
+        assert panel.last_date == SUNDAY - dt.timedelta(days)

@@ -1,5 +1,7 @@
 """Reports that have fallen too suddenly to be complete. Each is judged by those before it alone."""
 
+from functools import reduce
+
 import numpy as np
 
 from epivane.core.arrays import (
@@ -32,6 +34,7 @@ CHANCE_INCOMPLETE = 0.7
 _BEYOND_NOISE = {Period.DAY: 2.3, Period.WEEK: 2.3, Period.MONTH: 3.2}
 _NOISE_FROM = 10
 _FEWEST_PLACES = 3
+_LEVEL, _LEVEL_FOR = 0.2, 6
 
 
 def doubted(panel: Panel, rows: Ints, periods: Ints) -> Bools:
@@ -66,6 +69,12 @@ def _since_common_fall(panel: Panel, periods: Ints) -> Ints:
     return _since_fall(totals, panel.is_count[: len(totals)], panel.calendar.period)
 
 
+def _was_level(logs: Floats, stride: int) -> Bools:
+    """Before the last three periods. A slide from a plateau is the usual shape of late reports."""
+    span = [earlier(logs, lag * stride) for lag in range(3, 3 + _LEVEL_FOR)]
+    return np.asarray(reduce(np.maximum, span) - reduce(np.minimum, span) < _LEVEL)
+
+
 def _since_fall(values: Floats, counted: Bools, period: Period) -> Ints:
     """1 in the period of a sudden fall, 2 in the next if it is still down, and so on; else 0."""
     values, stride = values.astype(np.float32), period.stride
@@ -74,7 +83,7 @@ def _since_fall(values: Floats, counted: Bools, period: Period) -> Ints:
     last, before, third = (earlier(logs, lag * stride) for lag in (1, 2, 3))
     # One high period does not set the level, and a decline is expected to go on.
     due = np.fmin(last, before + np.clip(np.nan_to_num(before - third), 0, 0.7))
-    due += np.fmin(last - before, 0)
+    due += np.fmin(last - before, 0) * ~_was_level(logs, stride)
     is_fall = (logs - due < np.log(_FALL[period])) & ~np.isnan(last + before)
     is_fall &= (due >= np.log(FEWEST_DUE)) | ~counted[:, None]
     rows, columns = np.nonzero(is_fall)

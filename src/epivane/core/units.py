@@ -10,14 +10,22 @@ import numpy as np
 from epivane.core.arrays import Floats, mean_observed
 from epivane.core.panel import Panel
 
-_MEAN_OF_RATES = 60
+_MEAN_OF_RATES, _SPARSE = 60, 0.03
 
 
 def as_counts(values: Floats, is_rate: bool) -> tuple[Floats, float]:
     """One target's values at the size of counts, and the factor that put them there."""
     mean = float(mean_observed(values, axis=None)) if is_rate else 0
-    factor = _MEAN_OF_RATES / mean if mean > 0 else 1.0
+    factor = min(_MEAN_OF_RATES / mean, _per_case(values)) if mean > 0 else 1.0
     return (values if factor == 1 else values * factor), factor
+
+
+def _per_case(rates: Floats) -> float:
+    """Where most places have zeros, the least rate above them is that of one case."""
+    least = np.where(rates > 0, rates, np.inf).min(-1)
+    is_sparse = (rates == 0).sum(-1) > _SPARSE * (~np.isnan(rates)).sum(-1)
+    usual = float(np.median(np.where(is_sparse, least, 0)[np.isfinite(least)]))
+    return 1 / usual if usual else np.inf
 
 
 def rate_factors(panel: Panel) -> dict[str, float]:

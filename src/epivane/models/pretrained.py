@@ -19,6 +19,7 @@ from epivane.core.falls import CHANCE_INCOMPLETE, COLLAPSE, FEWEST_DUE, MOST_DOU
 from epivane.core.messages.message import Message
 from epivane.core.model.contract import Fitted, Model, Prediction, State
 from epivane.core.model.settings import setting
+from epivane.core.nowcasting.triangle import Triangle
 from epivane.core.panel import Panel
 from epivane.core.pretrained.quantiles import log_quantiles
 from epivane.core.pretrained.windows import LENGTH, History, doubt_figures
@@ -32,6 +33,8 @@ _BRIDGED = 2
 # Among fewer locations, one outbreak would be taken for the course of all.
 _FEWEST_TO_BRIDGE = 8
 _USUAL_SPANS = 13
+# In weeks or months. Against the longer, a rise still shows once its place has fallen silent.
+_BASELINES = (5, 15)
 # An epidemic slows before it falls, so a fall straight out of a rise is less often real.
 _CHANCE_IN_A_RISE, _RISE = 0.85, 1.2
 
@@ -94,7 +97,8 @@ class Pretrained(Model):
         rose = _were_rising(panel, unsure, trusted)
         for among, chance in ((~rose, CHANCE_INCOMPLETE), (rose, _CHANCE_IN_A_RISE)):
             grid[unsure[among]] = mixture(without[among], grid[unsure[among]], chance)
-        if len(others := _beside_lone_outbreak(panel)) or len(others := _beside_lone_jump(panel)):
+        lone = _beside_lone_outbreak(panel), *(_beside_lone_jump(panel, n) for n in _BASELINES)
+        for others in [each for each in lone if len(each)][:1]:
             grid[others] = self._latest(panel.take(others), horizon)
         return grid
 
@@ -137,6 +141,9 @@ def _looking_incomplete(panel: Panel) -> tuple[Ints, Ints]:
         # A nowcast has allowed for all but a collapse.
         before = at_periods(panel.values, rows, periods[-1] + -count // stride * stride)
         count *= panel.values[:, -1] < COLLAPSE * before
+        if panel.revisions is not None and len(long := np.flatnonzero(count > stride)):
+            flowing = Triangle.of(panel, panel.revisions).only(long).kept_coming(len(periods))
+            count[long] *= ~flowing[np.arange(len(long)), count[long] - 1]
     return rows[count > 0], periods[-1] - count[count > 0]
 
 
@@ -162,12 +169,12 @@ def _beside_lone_outbreak(panel: Panel) -> Ints:
     return others if is_known and lately.max() > (10 if are_rising else 3) * usual else others[:0]
 
 
-def _beside_lone_jump(panel: Panel) -> Ints:
-    """The other locations, if one has just trebled and lifted a steady panel's total by half."""
+def _beside_lone_jump(panel: Panel, length: int) -> Ints:
+    """The other locations, if one has trebled and lifted a steady panel's total by half."""
     stride = panel.calendar.period.stride
-    if not panel.is_count[0] or panel.n_periods < 5 * stride:
+    if not panel.is_count[0] or panel.n_periods < length * stride:
         return np.arange(0)
-    spans = carry_forward(panel.values[:, -5 * stride :]).reshape(-1, 5, stride).sum(2)
+    spans = carry_forward(panel.values[:, -length * stride :]).reshape(-1, length, stride).sum(2)
     now, before = spans[:, -1], np.nan_to_num(median_observed(spans[:, :-1]))
     rises = np.nan_to_num(now - before)
     lone, total = rises.argmax(), max(before.sum(), FEWEST_DUE)

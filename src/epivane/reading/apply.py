@@ -31,7 +31,8 @@ from epivane.reading.periods.time_columns import find_time_columns
 from epivane.reading.places.hierarchy import summed_to
 from epivane.reading.places.population import read_census
 from epivane.reading.places.total_rows import with_parents_given, with_totals_marked
-from epivane.reading.rows.arrivals import days_off, last_report
+from epivane.reading.rows.arrivals import days_off
+from epivane.reading.rows.ending import last_report
 from epivane.reading.rows.lists import last_day
 from epivane.reading.sources.loading import load, public_source, sources_in
 from epivane.spec.options.data import DataOptions, Source
@@ -145,7 +146,7 @@ class _Pass:
                 rest = table.filter(~np.isin(table.frame[ROW].to_numpy(), rows))
                 kept[table] = records_of(rest, self.options, self.log.aside(), is_alone=False)
         latest = max(kept, key=lambda table: kept[table].last_day)
-        end = last_report([readings for part in kept.values() for readings in part.readings])
+        end = last_report([each for part in kept.values() for each in part.readings], self.log)
         return kept | {latest: replace(kept[latest], reaches=max(end or 0, kept[latest].last_day))}
 
     def _reaching_the_end(self, part: Records, whole: Table) -> Records:

@@ -18,8 +18,8 @@ from epivane.reading.periods.dated_rows import dated_rows
 from epivane.reading.periods.times import UNDATED, read_dates
 from epivane.reading.places.row_places import UNKNOWN, every_place, merge_spellings, place_rows
 from epivane.reading.rows import lists
-from epivane.reading.rows.arrivals import last_report
 from epivane.reading.rows.cases import only_cases
+from epivane.reading.rows.ending import last_report
 from epivane.reading.rows.placed import Rows
 from epivane.reading.rows.privacy import screened
 from epivane.reading.rows.row_values import readings_in
@@ -59,7 +59,7 @@ def records_of(
         rows = rows.filter(placed.codes >= 0)
     omits_zeros = any(mentions(column, _DHIS2) for column in layout.where.used)
     readings, groups = readings_in(rows, layout, is_list, omits_zeros, options, log)
-    ends = [last_report(readings)]
+    ends = [last_report(readings, log if is_alone else None)]
     if is_list and whole is not table:
         ends.append(lists.last_day(whole, layout.when, options, log))
     is_among_lists = is_list and not is_alone

@@ -91,7 +91,7 @@ def _by_network(triangle: Triangle, networks: Sequence[Weights]) -> Floats:
     logs = found.estimate[..., None].astype(float) + errors
     # A rate from some of the returns is about that from all.
     return _from_reported(
-        from_log(logs if triangle.is_rate else _if_stalled(logs, found)), triangle
+        from_log(logs if triangle.is_rate else _if_stalled(logs, found, triangle)), triangle
     )
 
 
@@ -100,7 +100,7 @@ def _from_reported(grid: Floats, triangle: Triangle) -> Floats:
     return np.maximum(grid, triangle.now[:, : grid.shape[1], None]) if only_grows else grid
 
 
-def _if_stalled(logs: Floats, found: Evidence) -> Floats:
+def _if_stalled(logs: Floats, found: Evidence, triangle: Triangle) -> Floats:
     """A collapse is mostly a stall, even in a place that has had none.
 
     The network learned on real counts, which keep such faults for good, and so believes too many.
@@ -108,6 +108,7 @@ def _if_stalled(logs: Floats, found: Evidence) -> Floats:
     fall = found.prior - logs[..., MEDIAN]
     is_due = found.prior - _SURELY * found.spread > np.log1p(FEWEST_DUE * COLLAPSE)
     stalled = is_due & (fall > np.maximum(-np.log(COLLAPSE), _SURELY * found.spread))
+    stalled &= ~triangle.kept_coming(logs.shape[1])
     if stalled.any():
         usual = found.prior[stalled, None] + found.spread[stalled, None] * normal_scores()
         logs[stalled] = mixture(usual, logs[stalled], CHANCE_INCOMPLETE)

@@ -41,7 +41,7 @@ EXTENTS = {
 _RARE, _SELDOM = 0.03, 0.15
 _BUSY, _LONGEST_CLOSURE = 30, 3
 _SURELY_SOME, _FEWEST_LOADED = 10, 4
-_CUT_SHORT = 0.8
+_CUT_SHORT, _STILL_FLOWING = 0.8, 1 / 3
 _COMPARED = 8
 
 
@@ -165,6 +165,14 @@ class Triangle:
             began = sent[rows, length] < _CUT_SHORT * usual
             found[rows] = (is_rare & is_busy) * (length + began)
         return found
+
+    def kept_coming(self, ages: int) -> Bools:
+        """By (series, age): when that period was new, earlier ones' reports were still flowing."""
+        stride = self.period.stride
+        sent = np.pad(self._sent, ((0, 0), (0, ages + stride)), constant_values=np.nan)
+        late = np.nansum(self.then[:, :-1, 1:] - self.then[:, 1:, :-1], -1)
+        late = np.pad(late, ((0, 0), (0, ages)))
+        return np.asarray(late[:, :ages] > _STILL_FLOWING * sent[:, stride : ages + stride])
 
     def only(self, rows: Ints) -> "Triangle":
         return replace(self, then=self.then[rows], now=self.now[rows])

@@ -39,6 +39,9 @@ class SparseMeans:
             rows = np.flatnonzero(is_sparse[at::count]) * count + at
             if len(rows) >= _FEWEST_PLACES:
                 total = _sum(panel.values, rows)[None]
+                if panel.doubt is not None:
+                    hidden = _beyond_medians(panel.values[rows], panel.doubt[rows])
+                    total[0, -len(hidden) :] += hidden
                 pools.append((rows, Panel(panel.calendar, panel.locations[:1], (target,), total)))
         return cls(network, unrounded @ _MASSES + 1e-9, pools)
 
@@ -59,3 +62,13 @@ def _sum(values: Floats, rows: Ints) -> Floats:
         cases += np.nansum(part, axis=0)
         reports += (~np.isnan(part)).sum(0)
     return np.asarray(len(rows) * cases / np.where(reports, reports, np.nan))
+
+
+def _beyond_medians(values: Floats, doubt: Floats) -> Floats:
+    """By latest period, the cases to come that a nowcast's medians of 0 or 1 leave out.
+
+    All of such a median's `doubt` is the chance of a case more, times the step in its log.
+    """
+    medians = values[:, -doubt.shape[1] :]
+    chances = doubt[:, ::-1][:, -medians.shape[1] :] / np.log1p(1 / (medians + 1))
+    return np.asarray(np.nansum(chances * (medians <= 1), axis=0))

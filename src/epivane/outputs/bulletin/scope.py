@@ -19,8 +19,8 @@ from epivane.outputs.bulletin.words import names, periods
 from epivane.outputs.bulletin.words.amounts import Measure, percentage
 from epivane.outputs.kit.text import Text
 from epivane.surveillance.record import AlertRecord
-from epivane.surveillance.status import ALERT, LONG_SILENT, WATCH
-from epivane.surveillance.thresholds import spanning
+from epivane.surveillance.status import ALERT, LONG_SILENT, SILENT, WATCH
+from epivane.surveillance.thresholds import QUIET, spanning
 
 Row = Mapping[str, Any]
 """A row of `Bulletin.figures`."""
@@ -144,6 +144,13 @@ class Scope:
     def places(self) -> pl.DataFrame:
         """The lowest level, at which alerts are counted."""
         return self.rows.filter("is_lowest")
+
+    @cached_property
+    def lost_on_alert(self) -> pl.DataFrame:
+        """The places that have lately fallen silent in an outbreak."""
+        lately = self.calendar.date(self.panel.n_periods - 1 - 2 * QUIET[self.period])
+        lost = self.places.filter(pl.col("last_report") >= lately, status=SILENT)
+        return lost.drop_nulls("alert_since")
 
     @cached_property
     def diseases(self) -> Mapping[str, Disease]:

@@ -11,7 +11,7 @@ from epivane.core.errors import InputError
 from epivane.core.messages.message import Message
 from epivane.reading.columns.layout import Layout
 from epivane.reading.columns.records import Arrivals, Readings
-from epivane.reading.formats.table import count_distinct, distinct, rows_by_code
+from epivane.reading.formats.table import count_distinct, rows_by_code
 from epivane.reading.log import Log
 from epivane.reading.periods.candidates import holds_periods
 from epivane.reading.periods.dated_rows import days_or_none
@@ -22,10 +22,10 @@ from epivane.reading.words.headings import Role, count_kind
 from epivane.reading.words.time_headings import event_of, says
 from epivane.spec.options.data import DataOptions
 
-_DAYS_COMPARED, _DAYS_OF_PACE = 182, 28
+DAYS_COMPARED, DAYS_OF_PACE = 182, 28
 # A list that is up to date has no more days' worth of reports after its last onset.
 _MOST_AFTER = 14
-_MOSTLY, _FEWEST_SITTINGS = 0.8, 6
+_MOSTLY, _NEARLY_ALL, _FEWEST_SITTINGS = 0.8, 0.95, 6
 
 
 def report_days(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> Ints | None:
@@ -55,12 +55,18 @@ def report_days(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> I
 
 
 def _entry(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> tuple[str, Ints] | None:
-    """The column and days of data entry. No export has a case before then."""
-    for column in (
-        c for c in layout.when.ignored if says(c, "entry") and event_of(c) == "bookkeeping"
-    ):
-        days = days_or_none(rows.table, column, options, log) if layout.when.whole else None
-        if days is None or (days >= rows.times.days).mean() < _MOSTLY:
+    """The column and days of data entry. No export has a case before then.
+
+    With no date of report, the same holds for a receipt or a diagnosis that every case has had.
+    """
+    when = layout.when
+    shares = {c: _MOSTLY for c in when.ignored if says(c, "entry") and event_of(c) == "bookkeeping"}
+    if when.whole and not when.reported and event_of(when.whole) in ("onset", "care"):
+        steps = [c for c in when.others if says(c, "receipt") or event_of(c) == "care"]
+        shares |= dict.fromkeys(steps[::-1], _NEARLY_ALL)
+    for column, share in shares.items():
+        days = days_or_none(rows.table, column, options, log) if when.whole else None
+        if days is None or (days >= rows.times.days).mean() < share:
             continue
         # A list that was typed in at a few sittings shows nothing of the usual delay.
         if count_distinct(days) >= max(_FEWEST_SITTINGS, np.ptp(rows.times.days) / 10):
@@ -86,16 +92,16 @@ def death_days(rows: Rows, has_died: Bools, reported: Ints, options: DataOptions
 
 def _last_plausible(reported: Ints, last_case: int) -> int:
     """The last day of reports, but for a few that follow a long silence."""
-    counts = np.bincount(reported[reported > last_case - _DAYS_OF_PACE] - last_case + _DAYS_OF_PACE)
-    so_far, days = counts.cumsum(), np.arange(_DAYS_OF_PACE, len(counts))
+    counts = np.bincount(reported[reported > last_case - DAYS_OF_PACE] - last_case + DAYS_OF_PACE)
+    so_far, days = counts.cumsum(), np.arange(DAYS_OF_PACE, len(counts))
     after = counts.sum() - so_far[days]
-    pace, lately = ((so_far[days] - so_far[days - span]) / span for span in (_DAYS_OF_PACE, 7))
+    pace, lately = ((so_far[days] - so_far[days - span]) / span for span in (DAYS_OF_PACE, 7))
     is_few = (after <= np.maximum(3, pace / 20)) & (4 * after + 5 < pace * (days[-1:] - days))
     silence = np.searchsorted(so_far, so_far[days], "right") - days
     # In a list that was cut off at an onset, the last reports rightly peter out.
     is_live = (2 * lately > pace) & (so_far[days] - so_far[days[:1]] <= _MOST_AFTER * pace)
     ends = days[is_few & is_live & (pace * silence > 5)]
-    return last_case - _DAYS_OF_PACE + int(ends.min(initial=len(counts)))
+    return last_case - DAYS_OF_PACE + int(ends.min(initial=len(counts)))
 
 
 def with_arrivals(
@@ -116,31 +122,6 @@ def with_arrivals(
 
 def days_off(late: Sequence[Arrivals]) -> list[int]:
     """The days since 1970, modulo 7, on which an office hardly ever dates a report."""
-    recent = [each.reported[each.reported > each.days.max() - _DAYS_COMPARED] for each in late]
+    recent = [each.reported[each.reported > each.days.max() - DAYS_COMPARED] for each in late]
     counts = sum((np.bincount(each % 7, minlength=7) for each in recent), np.zeros(7, dtype=int))
     return np.flatnonzero(100 * (counts + 0.5) < counts.sum()).tolist()
-
-
-def last_report(readings: list[Readings]) -> int | None:
-    """The day of the last report, if a list has often been so long without a newer case.
-
-    Otherwise it was cut off at some date of onset, and says nothing of the days since.
-    """
-    late = [each.arrivals for each in readings if each.arrivals is not None]
-    if not late:
-        return None
-    days, reported = (
-        np.concatenate([getattr(a, part) for a in late]) for part in ("days", "reported")
-    )
-    last = int(days.max())
-    is_near = (reported > last - _DAYS_COMPARED) & (reported <= last + _DAYS_COMPARED // 2)
-    if np.count_nonzero((reported == days) & is_near) < 2:
-        return None  # The days since could hardly have had a case yet.
-    moments, positions = distinct(reported[is_near] - (last - _DAYS_COMPARED))
-    newest = np.full(len(moments), UNDATED, dtype=days.dtype)
-    np.maximum.at(newest, positions, days[is_near])
-    on = reported[is_near][moments]
-    lags = on - np.maximum.accumulate(newest)
-    past = np.sort(lags[on <= last][2:])
-    is_usual = len(past) > 0 and lags[-1] <= past[-1 - len(past) // 26]
-    return int(on[-1]) if is_usual else None

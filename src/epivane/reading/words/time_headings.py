@@ -26,6 +26,7 @@ _WORDS = {
     "bookkeeping": "updated update lastupdated created modified extracted extraction download* "
     "export* actualizacion atualizacao digita* entry entered corte datenstand 更新",
     "entry": "digita* entry entered created captura saisie grabacion",
+    "receipt": "receiv* receipt recep* recib* recebi* recu",
     "outcome": "death* died deceased dod def defuncion obito deces fallecimiento muerte "
     "sterbe* discharge* alta egreso sortie recover* recuperacion outcome evolucao evoluca encerra* "
     "closed meninggal смерти 死亡 退院 出院 사망 เสียชีวิต",

@@ -4,7 +4,7 @@ import polars as pl
 
 from epivane.core.messages.message import Message, ReaderMessage
 from epivane.core.panel import KEYS
-from epivane.outputs.bulletin.scope import Scope
+from epivane.outputs.bulletin.scope import ON_ALERT, Scope
 from epivane.outputs.bulletin.words import names
 from epivane.reading.periods.resampling import FIRST_CASE
 from epivane.surveillance.status import NO_HISTORY, NO_THRESHOLD, SILENT
@@ -14,7 +14,8 @@ _POOR_COVERAGE = 0.8
 
 
 def cautions(scope: Scope) -> list[Message]:
-    checks = [_since, _silent, _lagging, _vanished, _doubted, _unjudged, _rule_changed, _failed]
+    checks = [_since, _lost, _silent, _lagging, _vanished, _doubted, _unjudged]
+    checks += [_rule_changed, _failed]
     checks += [_beaten, _narrow] if scope.quotes_forecast else []
     return [caution for check in checks if (caution := check(scope))]
 
@@ -61,6 +62,18 @@ def _silent(scope: Scope) -> Message | None:
         "caution.silent",
         "Not reported lately, so the risk is unknown and the totals fall short: {names}.",
         names=names.first_few(named, _NAMED, len(silent)),
+    )
+
+
+def _lost(scope: Scope) -> Message | None:
+    """With no alert, the headline says it; and after an earlier bulletin, the list of changes."""
+    lost = scope.lost_on_alert.filter(pl.col("change").is_null())
+    if lost.is_empty() or scope.places.filter(ON_ALERT).is_empty():
+        return None
+    return ReaderMessage(
+        "caution.lost",
+        "On alert at the last report, and silent since: {names}.",
+        names=scope.labels(lost, _NAMED),
     )
 
 

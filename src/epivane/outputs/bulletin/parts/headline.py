@@ -18,6 +18,12 @@ def headline(scope: Scope) -> Text:
         return _of_one_series(scope, scope.rows.row(0, named=True))
     if len(alerts):
         return _of_places(scope, alerts) if scope.has_places else _of_diseases(scope, alerts)
+    if scope.has_places and len(lost := scope.lost_on_alert):
+        return ReaderMessage(
+            "headline.lost",
+            "No news from {names}, on alert at the last report",
+            names=scope.labels(lost, 1),
+        )
     if len(totals := scope.rows.filter(ON_ALERT)):
         return _of_a_total(scope, totals.sort("depth", maintain_order=True).row(0, named=True))
     return _without_alerts(scope)

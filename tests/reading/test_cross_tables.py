@@ -231,3 +231,15 @@ def test_months_may_be_initials(read):
 def test_a_forms_edition_is_not_the_year_of_its_data(write):
     path = write(by_month(("Bo", A)).replace("Malaria 2024", "Form 105 (revised 2019)"))
     assert epivane.inspect(path).open[0].key == "year"
+
+
+def test_each_element_has_its_own_combinations(read):
+    text = grouped("categoryoptioncombo", {"Cases": A, "Deaths": FEW})
+    more = grouped("categoryoptioncombo", {"Alive": B, "Dead": FEW}).replace("Cholera", "Measles")
+    truth = {"Cholera": A, "Cholera Deaths": FEW, "Measles": B + FEW}
+    assert of_bo(read(text + more.partition("\n")[2])) == listed(truth)
+
+
+def test_a_places_code_is_no_word_for_deaths(read):
+    panel = read(weekly("Week,DC,MD,VA,WV,Total cases", FEW, B, C, D, FEW + B + C + D, lead=()))
+    assert series(panel)["DC"] == list(FEW)

@@ -1,10 +1,11 @@
 """DHIS2's combinations of categories, which may say what is counted as well as among whom."""
 
-from itertools import chain, filterfalse
+from itertools import chain, filterfalse, groupby
+from operator import itemgetter
 
 import polars as pl
 
-from epivane.reading.formats.table import Table
+from epivane.reading.formats.table import Table, combined, distinct
 from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import (
     Role,
@@ -25,24 +26,38 @@ def with_measures_named(table: Table) -> Table:
     """`<5, Deaths` is not added to `<5, Cases`: the measure goes to the name of what is counted."""
     for column in (column for column in table.columns if mentions(column, _COMBINED)):
         texts, codes = table.labels(column)
-        parts = [[part.strip() for part in text.split(",")] for text in texts]
-        spelt = cases_and_deaths(chain(*parts))
-        parts = [[spelt.get(part, part) for part in own] for own in parts]
-        groups = [", ".join(filterfalse(_kind, own)) or "default" for own in parts]
-        measures = [" ".join(filter(_kind, own)) for own in parts]
-        kinds = set(map(_kind, measures)) - {None}
-        if kinds <= {"cases"} or kinds == {"unconfirmed"} or any(map(_is_the_rest, texts)):
+        if not _apart(texts):
             continue
         subject = _subject(table)
         names, named = table.labels(subject) if subject else ([""], 0 * codes)
-        joined = [_joined(name, measure) for name in names for measure in measures]
+        rows, pairs = distinct(combined(named, codes))
+        found = [(names[named[row]], texts[codes[row]]) for row in rows]
+        labels = {name: [text for _, text in own] for name, own in groupby(found, itemgetter(0))}
+        apart = {
+            name: {} if any(map(_is_the_rest, own)) else _apart(own) for name, own in labels.items()
+        }
+        cells = [(name, *apart[name].get(text, (text, ""))) for name, text in found]
+        subjects = [_joined(name, measure) for name, _, measure in cells]
         table = table.with_frame(
             table.frame.with_columns(
-                pl.Series(column, groups).gather(codes),
-                pl.Series(subject or "(disease)", joined).gather(named * len(texts) + codes),
+                pl.Series(column, [group for _, group, _ in cells]).gather(pairs),
+                pl.Series(subject or "(disease)", subjects).gather(pairs),
             )
         )
     return table
+
+
+def _apart(labels: list[str]) -> dict[str, tuple[str, str]]:
+    """The group and the measure in each, if they have measures of several kinds."""
+    parts = {label: [part.strip() for part in label.split(",")] for label in labels}
+    spelt = cases_and_deaths(chain(*parts.values()))
+    parts = {label: [spelt.get(part, part) for part in own] for label, own in parts.items()}
+    found = {
+        label: (", ".join(filterfalse(_kind, own)) or "default", " ".join(filter(_kind, own)))
+        for label, own in parts.items()
+    }
+    kinds = {_kind(measure) or "cases" for _, measure in found.values()}
+    return found if len(kinds) > 1 else {}
 
 
 def _is_the_rest(label: str) -> bool:

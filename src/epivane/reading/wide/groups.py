@@ -15,7 +15,7 @@ from epivane.reading.words.labels import cases_and_deaths, is_group, is_total_of
 
 TOTAL = "Total"
 _LETTER = re.compile(r"(?<![^\s_(])[A-Z](?![^\s_)])")
-_LETTERED = lex.PLACES | lex.vocabulary("hepatitis hepatite vitamin group serogroup type")
+_LETTERED = lex.PLACES | lex.vocabulary("hepatitis hepatite vitamin group serogroup type form")
 _MALE_AND_FEMALE = ("MF", "MW", "HF", "HM", "LP")
 
 
@@ -30,7 +30,7 @@ class Facets(NamedTuple):
 def with_letters_spelt(table: Table) -> Table:
     """`M` and `F`, or `C` and `D`, mean something only as a pair of headings with no third."""
     siblings = defaultdict[tuple[str, str], dict[str, str]](dict)
-    for column in table.columns:
+    for column in filter(table.is_numeric, table.columns):
         above, joint, last = column.rpartition(GROUPED)
         siblings[above + joint, ""][last] = column
         for letter in _LETTER.finditer(column):
@@ -39,8 +39,8 @@ def with_letters_spelt(table: Table) -> Table:
     for (before, after), columns in siblings.items():
         meanings = _sexes(columns) or cases_and_deaths(columns)
         meant = {columns[text]: full for text, full in meanings.items() if text in columns}
-        are_counts = all(table.is_numeric(c) and is_whole(table, c) for c in meant)
-        if are_counts and not mentions(before.rpartition(GROUPED)[2], _LETTERED):
+        around = f"{before.rpartition(GROUPED)[2]} {after.partition(GROUPED)[0]}"
+        if all(is_whole(table, column) for column in meant) and not mentions(around, _LETTERED):
             names |= {column: before + full + after for column, full in meant.items()}
     is_free = len({*names.values()} - {*table.columns}) == len(names)
     return table.with_frame(table.frame.rename(names)) if names and is_free else table

@@ -212,8 +212,10 @@ def cases_and_deaths(labels: Iterable[str]) -> dict[str, str]:
     said = {label: " ".join(words(label)) for label in labels}
     short = {at: full for at in said for full, each in lex.PAIRED.items() if said[at] in each}
     kinds = [(short.get(at) or count_kind(at) or "").lower() for at in said]
-    has_more_letters = any(len(text) == 1 for at, text in said.items() if at not in short)
-    is_pair = "cases" in kinds and kinds.count("deaths") == 1 and not has_more_letters
+    # Beside MD and VA, DC is a place.
+    lengths = {1, *(len(said[at]) for at in short if len(said[at]) == 2)}
+    has_others = any(len(text) in lengths for at, text in said.items() if at not in short)
+    is_pair = "cases" in kinds and kinds.count("deaths") == 1 and not has_others
     return short if is_pair else {}
 
 

@@ -243,3 +243,12 @@ def test_each_element_has_its_own_combinations(read):
 def test_a_places_code_is_no_word_for_deaths(read):
     panel = read(weekly("Week,DC,MD,VA,WV,Total cases", FEW, B, C, D, FEW + B + C + D, lead=()))
     assert series(panel)["DC"] == list(FEW)
+
+
+def test_a_heading_may_take_four_rows(read):
+    top = "District," + "".join(f"{year}" + "," * 48 for year in (2023, 2024))
+    below = ["," + "".join(month + "," * 4 for month in MONTHS * 2)]
+    below += ["," + "Cases,,Deaths,," * 24, "," + "<5,5+," * 48]
+    cells = np.hstack([(A, B, FEW, FEW), (C, D, FEW, 0 * A)]).T.ravel()
+    truth = {"cases": [*A + B, *C + D], "deaths": [*2 * FEW, *FEW]}
+    assert of_bo(read(csv(top, *below, ["Bo", *cells], ["Kono", *2 * cells]))) == truth

@@ -16,7 +16,7 @@ from epivane.reading.log import Log
 from epivane.reading.questions import STRONG, Question
 
 TOP_ROWS = 40
-_FOOTNOTE_ROWS = 20
+_FOOTNOTE_ROWS, _MOST_HEADING_ROWS = 20, 6
 _NONE = "none"
 _EXAMPLE = re.compile(r"(?i)\W*(example|ejemplo|exemple|exemplo|contoh|beispiel|e\.g)\b")
 
@@ -76,7 +76,7 @@ def header_row(name: str, top: Sequence[Row], log: Log) -> Header:
                 ),
             )
         )
-    return Header(max(rows[choice] - 2, 0), rows[choice] + 1)
+    return Header(max(rows[choice] + 1 - _MOST_HEADING_ROWS, 0), rows[choice] + 1)
 
 
 def table_under(

@@ -79,8 +79,10 @@ def is_record(top: Sequence[Row], at: int) -> bool:
 def column_names(rows: Sequence[Row], width: int) -> list[str]:
     """The last row's names, with those above them where needed to tell columns apart."""
     *upper, names = (texts(row, width) for row in rows)
-    for above in reversed(upper):
-        names = _under(above, names)
+    for height, above in enumerate(reversed(upper)):
+        # Farther up, a row is likelier to be a title.
+        if height < 2 or len({*names, ""}) <= sum(map(bool, names)):
+            names = _under(above, names)
     seen = Counter[str]()
     for position, name in enumerate(names):
         name = name or UNNAMED.format(position + 1)

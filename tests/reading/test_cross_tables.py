@@ -70,6 +70,34 @@ def listed(counts):
                 "Cholera Deaths": FEW,
             },
         ),
+        ("Cases <5,Cases 5+,Total deaths", (A, B, FEW), {"cases": A + B, "deaths": FEW}),
+        ("Total cases,Deaths <5,Deaths 5+", (A, FEW, FEW), {"cases": A, "deaths": 2 * FEW}),
+        ("M,F,Total cases,Total deaths", (A, B, A + B, FEW), {"cases": A + B, "deaths": FEW}),
+        ("M,F,<5,5+,Deaths", (A, B, C, A + B - C, FEW), {"cases": A + B, "deaths": FEW}),
+        ("<5,5+,Total consultations", (A, B, 9 * D), {"cases": A + B}),
+        ("M,F,Total,Total to date", (A, B, A + B, (A + B).cumsum()), {"cases": A + B}),
+        ("<1,01-Apr,May-14,15+", (A, B, C, D), {"cases": A + B + C + D}),
+        ("Cases (M/F)", ([f"{a}/{b}" for a, b in zip(A, B, strict=True)],), {"cases": A + B}),
+        (
+            "Cases,,,Deaths,\n,,This week,,To date,This week,To date\n,,M,F,,,",
+            (A, B, (A + B).cumsum(), FEW, FEW.cumsum()),
+            {"Cases This week": A + B, "Deaths / This week": FEW},
+        ),
+        (
+            "Measles,,,Cholera,,\n,,Cases,,Deaths,Cases,,Deaths\n,,<5,5+,,<5,5+,",
+            (A, B, FEW, C, D, FEW),
+            {
+                "Measles Cases": A + B,
+                "Measles / Deaths": FEW,
+                "Cholera Cases": C + D,
+                "Cholera / Deaths": FEW,
+            },
+        ),
+        ("M,F,D", (A, B, FEW), {"cases": A + B, "deaths": FEW}),
+        ("S,C,D", (D, C, FEW), {"Suspected": D, "Cases": C, "deaths": FEW}),
+        ("M,C", (A, FEW), {"cases": A, "deaths": FEW}),
+        ("Cases,Discarded", (A, A % 3), {"cases": A}),
+        ("Cases,Remarks", (A, ["", "2 cases discarded", "1 doublon"] * 4), {"cases": A}),
         ("C,D", (A, FEW), {"cases": A, "deaths": FEW}),
         ("Casos,Def.", (A, FEW), {"cases": A, "deaths": FEW}),
         ("Morbidity,Mortality", (A, FEW), {"cases": A, "deaths": FEW}),
@@ -252,3 +280,26 @@ def test_a_heading_may_take_four_rows(read):
     cells = np.hstack([(A, B, FEW, FEW), (C, D, FEW, 0 * A)]).T.ravel()
     truth = {"cases": [*A + B, *C + D], "deaths": [*2 * FEW, *FEW]}
     assert of_bo(read(csv(top, *below, ["Bo", *cells], ["Kono", *2 * cells]))) == truth
+
+
+def test_deaths_may_follow_under_a_title_of_their_own(read):
+    rows = [("Bo", A), ("Kono", B), ("Deaths 2024", []), ("Bo", FEW), ("Kono", FEW)]
+    assert of_bo(read(by_month(*rows))) == listed({"cases": A, "deaths": FEW})
+
+
+def test_a_channel_beside_the_places_is_none_of_them(read):
+    heading, total = "Week,Bo,Kono,Falaba,Total,Cumulative,Alert line", A + B + C
+    panel = read(weekly(heading, A, B, C, total, total.cumsum(), D, lead=()))
+    assert series(panel) == listed({"Bo": A, "Kono": B, "Falaba": C, "Total": total})
+
+
+def test_all_patients_are_not_the_total_of_the_ill(read):
+    heading = "REGION,WEEK,AGE 0-4,AGE 5-24,AGE 65,ILITOTAL,NUM. OF PROVIDERS,TOTAL PATIENTS"
+    assert of_bo(read(weekly(heading, A, B, C, A + B + C, D, 99 * D))) == listed(
+        {"ILITOTAL": A + B + C}
+    )
+
+
+def test_january_of_a_season_may_be_of_either_year(write):
+    path = write(csv("Influenza 2023/24", ["District", *MONTHS[:4]], ["Bo", *A[:4]]))
+    assert epivane.inspect(path).open[0].key == "year"

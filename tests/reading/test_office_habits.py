@@ -329,6 +329,12 @@ def test_a_disease_denied_is_no_second_disease(read, labels, kept):
         ("Département", ["Pédiatrie", "Urgences"]),
         ("Death in household", ["Yes", "No"]),
         ("Exposure", ["Dead poultry", "None"]),
+        ("Hospitalized for illness", ["Yes", "No"]),
+        ("Date of discharge or death", ["2024-02-03", "2024-02-09"]),
+        ("Status of source case", ["Dead", "Alive"]),
+        ("Water sample result", ["Negative", "Positive"]),
+        ("Sample status", ["Rejected", "Accepted"]),
+        ("Remarks", ["Leftover food discarded", "Mother died last year", ""]),
         ("Remarks", ["possible duplicate", "not a duplicate", ""]),
     ],
 )
@@ -342,6 +348,8 @@ def test_one_word_of_a_heading_does_not_make_the_column(read, heading, cells):
     [
         ("Disease of the spouse", ["Malaria", "Typhoid"], "disease_column"),
         ("Death in the compound", ["Yes", "No"], "deaths_column"),
+        ("Day 14 result", ["Negative", "Positive"], "cases:Day 14 result"),
+        ("Insurance status", ["Confirmed", "Rejected"], "cases:Insurance status"),
         ("Parish priest", ["Ana Silva", "Joao Costa"], "location_column"),
     ],
 )
@@ -375,3 +383,15 @@ def test_weeks_as_offices_write_them(read, week):
     names = [week.format(at + 1, day, day + dt.timedelta(6)) for at, day in enumerate(days)]
     panel = read("\n".join(["Week,Cases", *map("{},{}".format, names, BO)]))
     assert (panel.last_date, panel.values[0].tolist()) == (dt.date(2024, 3, 24), BO)
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [
+        ("RECSTATUS", [1, 0]),
+        ("ReviewState", ["approved", "rejected"]),
+        ("Case/Contact", ["Case", "Contact"]),
+    ],
+)
+def test_records_that_a_program_has_struck_out_are_no_cases(read, heading, cells):
+    assert read(people(heading, cells)).values.sum() == 20

@@ -113,3 +113,8 @@ def test_rt_is_recovered_through_a_reporting_delay():
 @pytest.mark.parametrize("name", ["deaths", "Dengue deaths", "Óbitos"])
 def test_deaths_alone_have_no_rt(name):
     assert first(make_panel([500] * 30, targets=(name,)), disease="dengue")["rt"] is None
+
+
+def test_the_way_back_from_a_holiday_is_no_growth():
+    assert first([*noise(60, 900), 930, 890, 516, 533, 891, 897])["trend"] == "stable"
+    assert first([*noise(60, 900), 930, 890, 516, 480, 400, 330, 290])["trend"] == "decreasing"

@@ -95,3 +95,9 @@ def test_a_fitted_model_is_judged_only_after_its_own_data():
     origins = track_record(fitted, panel, 4).scores.select(pl.min("origin"))
     assert origins.item() >= fitted.origin
     assert track_record(fitted, panel.until(130), 4).scores.is_empty()
+
+
+def test_an_outbreak_is_counted_once_however_many_horizons_hold_it():
+    panel = make_panel([1, 1, 1, 1, 1, 20, 20, 20])
+    summary = record_of(panel, (2, 3, 4), 3, 20.0, 10).summary()
+    assert summary.select("onsets", "onsets_warned", "lead_time").row(0) == (1, 1, 3)

@@ -170,3 +170,30 @@ def test_real_rankings_set_priorities(shared):
     top = alerts_of(tasks / "dengue_srilanka.parquet", last="2023-12-15")[:3]
     assert top.filter(location="Jaffna")["trend"].to_list() == ["increasing"]
     assert (alerts_of(tasks / "dengue_thailand.parquet", horizon=6)["status"] == "low").mean() > 0.5
+
+
+@pytest.mark.parametrize("weeks", [8, 12, 14])
+def test_a_file_that_begins_with_its_outbreak_is_on_alert(weeks):
+    cases = [7, 22, 68, 140, 296, 385, 411, 409, 376, 360, 331, 354, 320, 300][:weeks]
+    row = first(cases)
+    assert (row["status"], row["above_now"]) == ("alert", True)
+
+
+def test_reporting_that_starts_up_is_no_outbreak():
+    assert first([10, 40, *noise(12, 60)])["status"] == "low"
+
+
+def test_a_report_that_makes_up_for_a_zero_is_no_outbreak():
+    row = first([*noise(150, 80), 77, 0, 163], disease="dengue")
+    assert (row["status"], row["observed"], row["estimate"]) == ("low", 163, 82)
+    assert row["rt"] == pytest.approx(1, abs=0.15)
+    assert first([*noise(150, 80), 77, 0, 600])["status"] == "alert"
+
+
+@pytest.mark.parametrize(
+    ("last", "status"), [([267, 210, 127, 47, 12], False), ([267, 210, 227, 247, 12], True)]
+)
+def test_an_outbreak_that_dies_down_has_not_fallen_silent(last, status):
+    panel = make_panel([[*[200] * 20, *last, 0, 0], [50] * 27], absent_is_zero=True)
+    alerts = epivane.outlook(epivane.forecast(panel)).alerts
+    assert (alerts.filter(location="A")["status"].item() == "not reported") is status

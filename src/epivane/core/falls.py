@@ -23,7 +23,7 @@ from epivane.core.work.workers import run_threads
 
 # Shares of the level that was to be expected, from which a report is doubted and stays so.
 _FALL = {Period.DAY: 0.6, Period.WEEK: 0.7, Period.MONTH: 0.55}
-_STILL_DOWN = 0.75
+STILL_DOWN = 0.75
 # No epidemic falls to this share in one period. After a lesser fall, a further one bears it out.
 COLLAPSE, _FURTHER = 1 / 3, 0.7
 MOST_DOUBTED, FEWEST_DUE = 3, 10
@@ -49,7 +49,7 @@ def doubted(panel: Panel, rows: Ints, periods: Ints) -> Bools:
         values = reports_at(panel.values, rows[block], periods)
         found[block] = _since_fall(values, counted[rows[block]], period) > 0
         for age in np.unique(together[together > 0]).tolist():
-            is_down = values < _STILL_DOWN * earlier(values, age * period.stride)
+            is_down = values < STILL_DOWN * earlier(values, age * period.stride)
             found[block] |= is_down & (together == age)[rows[block] % len(together)]
 
     label = Message("progress.assessing", "Assessing risk")
@@ -94,7 +94,7 @@ def _since_fall(values: Floats, counted: Bools, period: Period) -> Ints:
     noise = np.fmax(mean_observed(np.diff(past, 2) ** 2 / 6 - counting), 0)
     noise = 2 * (noise + counted[rows] * np.exp(-due[is_fall]) / _FALL[period])
     is_fall[rows, columns] = (due - logs)[is_fall] > _BEYOND_NOISE[period] * np.sqrt(noise)
-    age, limit = is_fall.astype(np.int8), np.where(is_fall, due + np.log(_STILL_DOWN), np.nan)
+    age, limit = is_fall.astype(np.int8), np.where(is_fall, due + np.log(STILL_DOWN), np.nan)
     has_collapsed, falls_further = logs - due < np.log(COLLAPSE), logs - last < np.log(_FURTHER)
     for later in range(2, MOST_DOUBTED + 1):
         limit = earlier(limit, stride)

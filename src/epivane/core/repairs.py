@@ -145,24 +145,27 @@ def without_cut_off(panel: Panel, _: Cells | None = None) -> Panel:
     return panel.with_values(np.where(np.arange(panel.n_periods) < count, np.nan, panel.values))
 
 
-def _find_late_reports(panel: Panel) -> Cells:
+def late_zeros(values: Floats, period: Period, looks_ahead: bool = True) -> Cells:
     """A zero between high counts, unless the series has such zeros regularly."""
-    values = panel.values
     rows, periods = cells_of((values[:, 1:] == 0) & (values[:, :-1] >= HIGH_COUNT / 2))
     cells = rows, periods + 1
     before, after = near(values, cells, np.arange(-3, 0)), near(values, cells, np.array([1]))
     is_high = (median_observed(before) >= HIGH_COUNT) & ~(after[:, 0] < HIGH_COUNT / 2)
-    is_daily = panel.calendar.period is Period.DAY
-    others = np.r_[-14, -_REACH:0, 1 : _REACH + 1] if is_daily else np.arange(-13, 0)
+    ahead = np.arange(1, _REACH * looks_ahead + 1)
+    others = np.r_[-14, -_REACH:0, ahead] if period is Period.DAY else np.arange(-13, 0)
     late = is_high & ~(near(values, cells, others) == 0).any(1)
     return cells[0][late], cells[1][late]
 
 
+def have_caught_up(values: Floats, zeros: Cells) -> Bools:
+    usual = median_observed(near(values, zeros, np.arange(-3, 0)))
+    return np.asarray(near(values, zeros, np.array([1]))[:, 0] > 1.5 * usual)
+
+
 def _settle_late_reports(panel: Panel, cells: Cells) -> Panel:
     """If the next report caught up, the two periods share it; otherwise the zero is unknown."""
-    usual = median_observed(near(panel.values, cells, np.arange(-3, 0)))
     following = near(panel.values, cells, np.array([1]))[:, 0]
-    caught_up = following > 1.5 * usual
+    caught_up = have_caught_up(panel.values, cells)
     values = panel.values.copy()
     values[cells] = np.where(caught_up, following / 2, np.nan)
     values[cells[0][caught_up], cells[1][caught_up] + 1] /= 2
@@ -213,7 +216,7 @@ REPAIRS = (
             "caught up.",
             value=value,
         ),
-        _find_late_reports,
+        lambda panel: late_zeros(panel.values, panel.calendar.period),
         _settle_late_reports,
     ),
 )

@@ -7,12 +7,13 @@ from statistics import NormalDist
 
 import numpy as np
 
-from epivane.core.arrays import Bools, Floats, Ints, mean_observed, median_observed
-from epivane.core.falls import doubted
+from epivane.core.arrays import Bools, Floats, Ints, carry_forward, mean_observed, median_observed
+from epivane.core.falls import STILL_DOWN, doubted
 from epivane.core.messages.message import Message, ReaderMessage
 from epivane.core.nowcasting.nowcast import DEPENDENCE, Nowcast
 from epivane.core.panel import Panel
 from epivane.core.periods import Period
+from epivane.core.repairs import late_zeros, near
 from epivane.surveillance.status import NEVER, Standing
 from epivane.surveillance.thresholds import Cells, spanning
 
@@ -32,10 +33,12 @@ class Recent:
     """Each series' latest periods, aligned so that its last trusted report ends the row.
 
     `unsure` is the standard deviation of the log of a nowcast value, and 0 for a final one.
+    `dips` are sudden falls that did not last, as over a holiday.
     """
 
     values: Floats
     unsure: Floats
+    dips: Bools
     counted: Bools
     period: Period
 
@@ -52,16 +55,23 @@ class Recent:
             low, high = np.moveaxis(nowcast.at([0.025, 0.975])[:, -len(periods) :], -1, 0)
             unit = np.where(panel.is_count, 0.5, 1e-12)[:, None]
             unsure[:, -low.shape[1] :] = np.log((high + unit) / (low + unit)) / (2 * SCORE_95)
-        # A fall that later reports have borne out, or made good, is part of the record.
-        is_lost = doubted(panel, np.arange(panel.n_series), periods[-slack:])
-        is_lost |= np.isnan(values[:, -slack:])
+        zeros = late_zeros(values, period, looks_ahead=False)
+        values[zeros] = near(values, zeros, np.array([1]))[:, 0]
+        # A fall that later reports have borne out is part of the record.
+        fell, lately = np.zeros(values.shape, dtype=bool), 2 * slack
+        fell[:, -lately:] = doubted(panel, np.arange(panel.n_series), periods[-lately:])
+        is_lost = (fell | np.isnan(values))[:, -slack:]
         left_out = np.logical_and.accumulate(is_lost[:, ::-1], axis=1).sum(1)
         kept = np.arange(length) + slack - left_out[:, None]
-        values, unsure = (np.take_along_axis(each, kept, 1) for each in (values, unsure))
-        return cls(values, np.nan_to_num(unsure), panel.is_count, period)
+        values, unsure, fell = (
+            np.take_along_axis(each, kept, 1) for each in (values, unsure, fell)
+        )
+        dips = _made_good(values, fell, period.stride)
+        return cls(values, np.nan_to_num(unsure), dips, panel.is_count, period)
 
     def only(self, rows: Ints) -> "Recent":
-        return Recent(self.values[rows], self.unsure[rows], self.counted[rows], self.period)
+        values, unsure = self.values[rows], self.unsure[rows]
+        return Recent(values, unsure, self.dips[rows], self.counted[rows], self.period)
 
     def by_step(self, values: Floats) -> Floats:
         """Means over each step, so that the weekly rhythm of reporting is no trend."""
@@ -100,14 +110,32 @@ class Recent:
         return np.asarray(np.maximum(beyond, 1e-6))
 
 
+def _made_good(values: Floats, fell: Bools, stride: int) -> Bools:
+    """Of the sudden falls, those that the latest reports are back above."""
+    rows = np.flatnonzero(fell.any(1))
+    trusted = np.where(fell[rows], np.nan, values[rows]).reshape(
+        -1, fell.shape[1] // stride, stride
+    )
+    levels = carry_forward(trusted.swapaxes(1, 2).reshape(-1, trusted.shape[1]))
+    is_back = (levels[:, -1:] >= STILL_DOWN * levels).reshape(len(rows), stride, trusted.shape[1])
+    found = fell.copy()
+    found[rows] &= is_back.swapaxes(1, 2).reshape(len(rows), fell.shape[1])
+    return found
+
+
 def growth(recent: Recent) -> dict[str, Floats]:
     """The change in the natural log a period, its 95% interval, and the chance of a decline."""
     steps, stride = STEPS[recent.period], recent.period.stride
     logs, times = recent.logs[:, -steps:], np.arange(steps)
     variance = recent.poisson[:, -steps:] + _FEW_STEPS * recent.noise[:, None]
     # Weights follow the mean level, or a zero would count for nothing.
+    # The way back from a dip is no growth.
+    is_dip = recent.by_step(recent.dips[:, -steps * stride :].astype(float)) > stride / 2
+    is_dip &= (~is_dip).sum(1, keepdims=True) > 1
     weights = np.where(
-        np.isnan(logs), 0, 1 / np.nan_to_num(variance + mean_observed(variance)[:, None], nan=1)
+        np.isnan(logs) | is_dip,
+        0,
+        1 / np.nan_to_num(variance + mean_observed(variance)[:, None], nan=1),
     )
     with np.errstate(invalid="ignore", divide="ignore"):
         centred = times - (weights @ times / weights.sum(1))[:, None]

@@ -70,15 +70,23 @@ class AlertRecord:
         state at the origin continues.
         """
         alert, above, was_above = pl.col("alert"), pl.col("above"), pl.col("was_above")
-        onset, is_true = above & ~was_above, pl.col("lead").is_not_null()
+        is_true, is_ahead = pl.col("lead").is_not_null(), above & ~was_above
+        onset, warned = pl.col("onset"), pl.col("onset") & pl.col("warning").is_not_null()
         is_false = alert & (pl.col("origin") == pl.min("origin")) & ~is_true.any()
-        windows = self.windows.with_columns(spell=alert.rle_id().over(KEYS))
-        windows = windows.with_columns(is_false=is_false.over(*KEYS, "spell"))
+        windows = self.windows.with_columns(
+            spell=alert.rle_id().over(KEYS), approach=is_ahead.rle_id().over(KEYS)
+        )
+        # One outbreak lies within the horizons of several origins in a row.
+        windows = windows.with_columns(
+            is_false=is_false.over(*KEYS, "spell"),
+            onset=(is_ahead & (pl.col("origin") == pl.min("origin"))).over(*KEYS, "approach"),
+            warning=pl.col("lead").filter(alert).first().over(*KEYS, "approach"),
+        )
         return windows.group_by("target", maintain_order=True).agg(
             onsets=onset.sum(),
-            onsets_warned=(onset & alert).sum(),
-            onset_sensitivity=alert.filter(onset).mean(),
-            lead_time=pl.col("lead").filter(onset & alert).mean(),
+            onsets_warned=warned.sum(),
+            onset_sensitivity=warned.filter(onset).mean(),
+            lead_time=pl.col("warning").filter(onset).mean(),
             forecasts=pl.len(),
             crossings=above.sum(),
             alerts=alert.sum(),

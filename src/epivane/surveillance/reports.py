@@ -15,11 +15,12 @@ from epivane.core.nowcasting.estimation import estimated
 from epivane.core.panel import Panel
 from epivane.core.periods import Period
 from epivane.core.places.totals import RECENT, totals_and_parts
-from epivane.core.repairs import without_cut_off
+from epivane.core.repairs import have_caught_up, late_zeros, without_cut_off
 from epivane.surveillance.thresholds import QUIET, Cells
 
 # Busy is to have had some cases in each of so many periods, and for this many to be missing now.
 _SOME, _BUSY_FOR, _MISSED = 4, 6, 10
+_FADED = np.array([1 / 6, 1 / 3])
 _ENOUGH_FOR_SHARES, _LEAST_REPORTED = 50, 0.25
 # In cases. It keeps the chance moves of a few small places from being passed on to large ones.
 _STEADYING = 50
@@ -35,7 +36,24 @@ def as_judged(panel: Panel) -> Panel:
         before = earlier(previous_observed(panel.values), 1, -1)
         covered = np.where(before < 0, 1, np.arange(panel.n_periods) - before)
         panel = panel.with_values(panel.values / covered)
-    return _like_for_like(panel)
+    return _like_for_like(_without_backlogs(panel))
+
+
+def _without_backlogs(panel: Panel) -> Panel:
+    """A report that makes up for a lone zero is half the period before's, in its totals too."""
+    zeros = late_zeros(panel.values, panel.calendar.period, looks_ahead=False)
+    kept = have_caught_up(panel.values, zeros) & panel.is_count[zeros[0]]
+    if not kept.any():
+        return panel
+    totals = totals_and_parts(panel)
+    kept &= ~np.isin(zeros[0], list(totals))
+    rows, periods, values = zeros[0][kept], zeros[1][kept] + 1, panel.values.copy()
+    backlogs = np.floor(values[rows, periods] / 2)
+    values[rows, periods] -= backlogs
+    for total, parts in totals.items():
+        is_inside = np.isin(rows, parts)
+        np.subtract.at(values[total], periods[is_inside], backlogs[is_inside])
+    return panel.with_values(values)
 
 
 def _like_for_like(panel: Panel) -> Panel:
@@ -115,7 +133,10 @@ def silent(cells: Cells) -> Bools:
     last = last[:, np.maximum(cells.periods, 0)]
     at = np.nonzero((last < cells.periods) & (last >= _BUSY_FOR * stride - 1))
     before = values[at[0][:, None], last[at][:, None] - np.arange(_BUSY_FOR * stride)]
-    fewest = np.nansum(before.reshape(-1, _BUSY_FOR, stride), axis=-1).min(1)
+    sums = np.nansum(before.reshape(-1, _BUSY_FOR, stride), axis=-1)
+    # An outbreak that has been dying down for some time was about to reach zero anyway.
+    is_fading = (sums[:, :2] < sums.max(1, keepdims=True) * _FADED).all(1)
+    fewest = sums.min(1) * ~is_fading
     missed = (cells.periods[at[1]] - last[at]) // stride * fewest
     found[rows[at[0]], at[1]] = (fewest >= _SOME) & (missed >= _MISSED)
     return found

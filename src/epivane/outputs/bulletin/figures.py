@@ -50,7 +50,7 @@ def figures(
 
     - `series`: the row in the panel. `previous`: the report before `observed`.
     - `estimate`, with `estimate_lower` and `estimate_upper`: null unless a nowcast moves it, a
-      total lacks some places, or a running total catches up. Only a nowcast gives it a range.
+      total lacks some places, or a report catches up. Only a nowcast gives it a range.
     - `chance`: of an outbreak. `pace`: days to double, or if negative to halve.
     - `follows_a_case`: whether it is on alert where one case is enough.
     - `is_clear`: whether the trend is beyond doubt, and the latest report went its way.
@@ -95,10 +95,9 @@ def _numbers(forecast: Forecast, table: pl.DataFrame) -> dict[str, Floats | Date
     course, high = _course(forecast, judged)
     previous = at_periods(panel.values, series, latest - 1)
     estimates = _with_missing_parts(_estimates(forecast, latest), raw["observed"], judged)
-    if panel.accrues:
-        is_catch_up = judged < raw["observed"]
-        estimates = {name: np.where(is_catch_up, np.nan, x) for name, x in estimates.items()}
-        estimates["estimate"][is_catch_up] = judged[is_catch_up]
+    is_catch_up = (judged < raw["observed"]) & ~(judged >= estimates["estimate"])
+    estimates = {name: np.where(is_catch_up, np.nan, x) for name, x in estimates.items()}
+    estimates["estimate"][is_catch_up] = judged[is_catch_up]
     above = table["above_now"].fill_null(False).to_numpy()
     matters = is_moved(rounded(estimates["estimate"], whole), raw["observed"])
     matters |= above != (raw["observed"] > threshold)

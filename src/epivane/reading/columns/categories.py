@@ -74,8 +74,8 @@ def _is_category(table: Table, column: str, role: Role, is_personal: bool) -> bo
         return False
     if role is Role.CATEGORY:
         is_known = table.share(column, is_disease_name) > 0.3
-        if is_personal and _is_vague(column) and table.share(column, is_no_place) > 0.5:
-            return False  # How the patient is.
+        if is_personal and table.share(column, is_no_place) > 0.5:
+            return False  # How the patient is, or a yes and a no.
         return len(table) < 10 or is_known or variety(table, column) <= 0.5
     if is_personal or role in (Role.PLACE, Role.STRATUM, Role.PRIVATE):
         return False

@@ -29,7 +29,9 @@ ROWS = "rows"
 """As `value_column`, says that each row is one case."""
 
 _MOST_OFFERED, _FEWEST_FOR_A_PATTERN = 10, 10
-_OF_REPORTING = lex.vocabulary("reports reporting facilities sites rapports reportes informes")
+_OF_REPORTING = lex.SERVICES | lex.vocabulary(
+    "reports reporting facilities sites rapports reportes informes"
+)
 _WEIGHTS = lex.vocabulary("cases casos count n cantidad value")
 
 
@@ -141,7 +143,8 @@ def _named(shape: Shape) -> list[str]:
     if plain := [column for column in vague if words(column) == ("value",)]:
         return plain + counts
     cases = [column for column in counts if count_kind(column) in ("cases", None)]
-    if cases and all(is_disease_name(column) and not count_kind(column) for column in cases):
+    diseases = [column for column in cases if is_disease_name(column) and not count_kind(column)]
+    if diseases and (diseases == cases or len(diseases) > 2):
         # Beside a column for one disease, other whole numbers are further diseases.
         unknown = shape.numbers(Role.UNKNOWN)
         return counts + [

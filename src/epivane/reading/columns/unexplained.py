@@ -79,7 +79,7 @@ def _lone_split(table: Table, layout: Layout, pins: Pins) -> tuple[str, Question
     """
 
     def splits(column: str) -> bool:
-        is_known = mentions(column, lex.ATTRIBUTES | lex.SERVICES | lex.STRUCK)
+        is_known = mentions(column, lex.ATTRIBUTES | lex.SERVICES | lex.STRUCK | lex.STRUCK_BY_ZERO)
         is_known |= any(
             count_kind(text) in ("deaths", "recovered") for text in table.sample(column)
         )

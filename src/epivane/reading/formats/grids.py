@@ -41,6 +41,11 @@ def table_in(name: str, grid: pl.DataFrame, log: Log) -> Table:
 def header_row(name: str, top: Sequence[Row], log: Log) -> Header:
     """Choices count only rows that are wide enough, so that one more title changes nothing."""
     widths = [len(filled(row)) for row in top]
+    # Merged cells leave each row of a tall heading half empty.
+    for at in reversed(range(min(len(top) - 1, _MOST_HEADING_ROWS))):
+        is_sparse = min(widths[at : at + 2]) > 1 and 2 * max(widths[at : at + 2]) <= max(widths)
+        if is_sparse and headers.continues_heading(top[at], top[at + 1]):
+            widths[at] = min(widths[at] + widths[at + 1], max(widths))
     if not any(widths):
         raise faults.empty(name)
     wide = [at for at, width in enumerate(widths) if 2 * width > max(widths)]

@@ -8,8 +8,16 @@ import numpy as np
 
 from epivane.reading.formats.table import NUMBER, UNNAMED, is_blank, tidy
 from epivane.reading.periods.spellings import part_number, stamp
-from epivane.reading.words.headings import Role, number_role, text_role
-from epivane.reading.words.labels import age_band
+from epivane.reading.words.headings import (
+    Role,
+    is_measure,
+    is_plain_count,
+    mentions,
+    number_role,
+    text_role,
+)
+from epivane.reading.words.labels import age_band, is_group, sex_of
+from epivane.reading.words.lexicon import CUMULATIVE, INCIDENT
 
 GROUPED = " / "
 """Joins the two rows of a heading such as a district above `cases` and `deaths`."""
@@ -62,7 +70,8 @@ def is_record(top: Sequence[Row], at: int) -> bool:
     ]
     others = [other for other in others if other != row]
     data = [(n, cell) for n, cell in enumerate(row) if cell and is_datum(cell)]
-    if not others or _are_periods([cell for _, cell in data], at_least=3):
+    is_under = not row[0] and all(sex_of(cell) or is_group(cell) for cell in filled(row))
+    if not others or is_under or _are_periods([cell for _, cell in data], at_least=3):
         return False
 
     def is_like_its_column(n: int, cell: str) -> bool:
@@ -102,10 +111,20 @@ def _under(above: list[str], own: list[str]) -> list[str]:
         period = name.partition(GROUPED)[0]
         if name and part_number(group, "year") and stamp(f"{group} {period}"):
             name = f"{group} {name}"
-        elif group and has_groups and repeats[name] > 1:
+        elif group and has_groups and (repeats[name] > 1 or _needs(name, group)):
             name = f"{group}{GROUPED}{name}"
         names.append(name or (over if has_groups else ""))
     return names
+
+
+def _needs(name: str, above: str) -> bool:
+    """`M` says nothing without `Deaths` above it, and `Cases` misleads without `Cumulative`."""
+    if mentions(above, CUMULATIVE) and is_plain_count(above):
+        return is_measure(name) and not mentions(name, CUMULATIVE)
+    parts = name.split(GROUPED)
+    is_bare = all(len(part) == 1 or is_group(part) or is_plain_count(part) for part in parts)
+    is_said = is_measure(above) or (mentions(above, INCIDENT) and is_plain_count(above))
+    return bool(name) and is_bare and is_said and not is_measure(name)
 
 
 def _at_their_starts(above: list[str], own: list[str], repeats: Counter[str]) -> list[str]:
@@ -141,4 +160,5 @@ def _are_periods(cells: list[str], at_least: int = 2) -> bool:
     step, times = steps.most_common(1)[0]
     real = all(stamp(cell) or part_number(cell, "week") for cell in cells)
     enough = len(cells) > 3 or len(cells[0]) > 3
-    return real and enough and abs(step) in (1, 7, 31, 100) and 2 * times >= len(cells) - 1
+    is_step = abs(step) == 1 or (abs(step) in (7, 31, 100) and not steps[-step])
+    return real and enough and is_step and 2 * times >= len(cells) - 1

@@ -7,7 +7,7 @@ import polars as pl
 from epivane.reading.formats.table import Table
 from epivane.reading.words.headings import count_kind
 
-_NAMES = re.compile(r"(\D+?) ?(?:\((\D+)\)|/ ?(\D+))")
+_NAMES = re.compile(r"(\D+?) ?(?:\(([^()]+)\)|/ ?(\D+))")
 _CELL = r"^\s*([0-9][0-9., ]*?) ?[(/] ?\+?(-?[0-9][0-9., ]*%?)\)?\s*$"
 
 
@@ -18,6 +18,8 @@ def with_pairs_apart(table: Table) -> Table:
         if not names or not isinstance(table.frame[column].dtype, pl.String | pl.Categorical):
             continue
         first, second = names[1], names[2] or names[3]
+        if names[2] and second.count("/") == 1:  # `Cases (M/F)`.
+            first, second = (f"{first} {group.strip()}" for group in second.split("/"))
         if (kind := count_kind(first)) and not count_kind(second):
             second = f"{second} {kind}"
         is_new = first != second and not table.find(first) and not table.find(second)

@@ -33,7 +33,7 @@ def with_sections_named(frame: pl.DataFrame) -> pl.DataFrame:
         kept = ~names.str.contains(_QUARTER).fill_null(False)
         return _sectioned(frame.filter(kept), names.filter(kept), "(year)", _YEAR.fullmatch, 1)
     if len(top) > 2 and not is_datum(top[0]) and all(map(str.isdecimal, top[1:])):
-        return _unnested(frame)
+        return _with_deaths_below(_unnested(frame))
     if len(top) != 1 or frame.width < 4:
         return frame
     if is_disease_name(top[0]) or (count_kind(top[0]) and is_plain_count(top[0])):
@@ -68,6 +68,21 @@ def _unnested(frame: pl.DataFrame) -> pl.DataFrame:
     # The heading is that of one of the two, and only their values can tell which.
     frame = frame.rename({names.name: "(within)"}).insert_column(0, outer)
     return frame[:end].filter(~is_outer[:end])
+
+
+def _with_deaths_below(frame: pl.DataFrame) -> pl.DataFrame:
+    """The places may come again under a title that speaks of deaths, with no second header."""
+    if frame.height > _LONGEST_PIVOT or frame[frame.columns[1]].str.len_bytes().fill_null(0).min():
+        return frame
+    titles = _lone_cells(frame).drop_nulls()
+    if len(titles) != 1 or count_kind(titles[0]) != "deaths":
+        return frame
+    names = frame.to_series()
+    at = names.str.strip_chars().index_of(titles[0]) or 0
+    if not at or names[at + 1 : at + 2].to_list() != [names[0]]:
+        return frame
+    measures = pl.Series("(disease)", ["cases"] * at + ["deaths"] * (frame.height - at))
+    return frame.insert_column(frame.width - 1, measures).filter(pl.int_range(pl.len()) != at)
 
 
 def _is_pivot(frame: pl.DataFrame) -> bool:

@@ -28,9 +28,9 @@ from epivane.reading.rows.privacy import screened
 from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import Role, is_code, mentions, number_role
 from epivane.reading.words.labels import (
-    age_band,
     counts_something_else,
     identity,
+    is_group,
     is_statistic,
     is_total,
     sex_of,
@@ -272,7 +272,7 @@ def _are_groups(names: list[str]) -> Bools:
     """`Under 5` below the places is a part of them all. With no `Female`, Male is a capital."""
     sexes = {name: sex_of(name) for name in names if len(name) > 3}
     has_both = {"female", "male"} <= set(sexes.values())
-    found = [has_both if sexes.get(name) else bool(age_band(name)) for name in names]
+    found = [has_both if sexes.get(name) else is_group(name) for name in names]
     return np.logical_and(found, 2 * sum(found) <= len(names), dtype=bool)
 
 

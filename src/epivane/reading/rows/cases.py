@@ -5,6 +5,7 @@ import numpy as np
 from epivane.core.arrays import Bools
 from epivane.core.errors import InputError
 from epivane.core.messages.message import Message
+from epivane.reading.columns import profiles
 from epivane.reading.columns.layout import Layout
 from epivane.reading.columns.roles import commonest
 from epivane.reading.formats.table import Table, is_blank
@@ -13,25 +14,38 @@ from epivane.reading.questions import HINT, SIGN, STRONG, Question
 from epivane.reading.rows.cells import ticked
 from epivane.reading.rows.repeated_ids import once_each
 from epivane.reading.words import lexicon as lex
-from epivane.reading.words.headings import Role, is_disease_word, mentions, names_disease, words
+from epivane.reading.words.headings import (
+    Role,
+    is_disease_word,
+    mentions,
+    names_disease,
+    says_more_than,
+    words,
+)
 from epivane.reading.words.labels import Finding, finding, findings, is_code_word, is_denial
 
 ALL = "all"
 _MOST_LABELS, _MOST_CODES = 25, 8
 _NOES = lex.NO | {"d"}
 _BESIDE_THE_POINT = lex.OTHER_STATUSES - lex.vocabulary("patient epi outcome")
+_FINDINGS = lex.vocabulary("discarded descartado excluded")
+_SAMPLES = lex.vocabulary("sample specimen muestra amostra echantillon prelevement")
+_DEFINED = lex.vocabulary("definition")
+_OF_THE_CASE = (lex.CLASSIFICATIONS | lex.RESULTS | lex.OF_A_DIAGNOSIS | _SAMPLES).union(
+    lex.CATEGORIES,
+    lex.vocabulary(
+        "caso record registro data laboratory laboratorio laboratoire investigation notification "
+        "report estado situacion epidemiological current outcome confirmation rapid antigen "
+        "summary resumen gene antibody serology prueba teste exame examen blood stool"
+    ),
+) - {"initial", "inicial", "provisional"}
 _USUAL_CODES = {"classi fin": {"5"}, "estatus caso": {"3"}, "ajuste": {"6", "d"}}
 """Discarded dengue in Brazil, Mexico and Colombia. Other diseases have others, so it is asked."""
 
 
 def only_cases(table: Table, layout: Layout, log: Log) -> Table:
     """A repeated record updates the first, so it is settled before its classification is read."""
-    for column in (c for c in table.columns if c not in layout.reported and _marks_struck_rows(c)):
-        is_struck = table.labels(column).rows(lambda t: not is_blank(t) and t.lower() not in _NOES)
-        is_flagged = ticked(table, column)
-        table = _without(
-            table, is_flagged if is_flagged.any() or is_struck.all() else is_struck, column, log
-        )
+    table = _without_struck_rows(table, layout, log)
     for column in layout.categories if layout.is_personal else []:
         is_out = _rows(table, column, "discarded", "negative") | _denied(table, column)
         table = _without(table, is_out, column, log)
@@ -48,9 +62,24 @@ def only_cases(table: Table, layout: Layout, log: Log) -> Table:
         table = once_each(table, layout, log)
     for column in classes:
         is_out = _rows(table, column, "discarded", "negative")
-        table = _without(table, is_out, column, log)
+        table = _without(table, is_out, column, log, is_sure=_is_own(column))
     if layout.is_personal and not classes and not tests:
         table = _by_code(table, layout, log)
+    return table
+
+
+def _without_struck_rows(table: Table, layout: Layout, log: Log) -> Table:
+    for column in (c for c in table.columns if c not in layout.reported and _marks_struck_rows(c)):
+        is_count = mentions(column, _FINDINGS) or not profiles.is_flag(table, column)
+        if table.is_numeric(column) and is_count and not layout.is_personal:
+            continue
+        is_struck = table.labels(column).rows(lambda t: not is_blank(t) and t.lower() not in _NOES)
+        is_flagged = ticked(table, column)
+        table = _without(
+            table, is_flagged if is_flagged.any() or is_struck.all() else is_struck, column, log
+        )
+    for column in (c for c in table.columns if mentions(c, lex.STRUCK_BY_ZERO)):
+        table = _without(table, table.labels(column).rows("0".__eq__), column, log)
     return table
 
 
@@ -78,18 +107,32 @@ def _verdict_columns(table: Table, layout: Layout) -> list[str]:
     def is_likely(column: str, role: Role) -> bool:
         sample = list(set(table.sample(column)))
         if mentions(column, lex.REMARKS):
-            return any(findings(sample, column))
+            return layout.is_personal and any(findings(sample, column))
         is_silent = role in (Role.OTHER, Role.UNKNOWN, Role.CATEGORY, Role.STRATUM)
         is_headed = role is Role.STATUS or (is_silent and any(findings(sample, column)))
-        return is_headed and len(sample) <= _MOST_LABELS and not mentions(column, _BESIDE_THE_POINT)
+        return is_headed and len(sample) <= _MOST_LABELS and not _is_beside_the_point(column)
 
-    return [
+    found = [
         column
         for column, role in layout.spare.items()
         if not table.is_numeric(column)
         and is_likely(column, role)
         and any(findings(table.labels(column).texts, column))
     ]
+    has_own = any(mentions(column, lex.VERDICTS) and _is_own(column) for column in found)
+    return [c for c in found if _is_own(c) or not (has_own and mentions(c, lex.RESULTS))]
+
+
+def _is_beside_the_point(column: str) -> bool:
+    is_of_sample = mentions(column, _SAMPLES) and not mentions(column, lex.RESULTS)
+    return (mentions(column, _BESIDE_THE_POINT) or is_of_sample) and not mentions(column, _DEFINED)
+
+
+def _is_own(column: str) -> bool:
+    """Whether it is about the case itself, as `Day 14 result` and `Insurance status` are not."""
+    is_short = len(words(column)) == 1 or mentions(column, lex.REMARKS)
+    is_numbered = mentions(column, lex.TIME_PARTS["day"] | lex.TIME_PARTS["month"])
+    return is_short or not (is_numbered or says_more_than(column, _OF_THE_CASE))
 
 
 def _rows(table: Table, column: str, *wanted: Finding) -> Bools:
@@ -122,7 +165,7 @@ def _question(table: Table, column: str, choices: dict[str, Message]) -> Questio
     return Question(f"cases:{column}", asks, choices | {ALL: Message("cases.all", "Every row.")})
 
 
-def _without(table: Table, is_out: Bools, column: str, log: Log) -> Table:
+def _without(table: Table, is_out: Bools, column: str, log: Log, is_sure: bool = True) -> Table:
     if not is_out.any():
         return table
     valid = {"valid": Message("cases.valid", "Those that are not discarded, negative or deleted.")}
@@ -132,7 +175,7 @@ def _without(table: Table, is_out: Bools, column: str, log: Log) -> Table:
         "It rules out {count, plural, one {# row} other {# rows}}.",
         count=int(is_out.sum()),
     )
-    question.favour("valid", STRONG, why)
+    question.favour("valid", STRONG if is_sure else HINT, why)
     return table if log.decide(question) == ALL else _leaving_out(table, is_out, column, log)
 
 
@@ -183,6 +226,7 @@ def _tested(table: Table, columns: list[str], log: Log) -> Table:
     is_own = not any(map(names_disease, columns)) and mentions(
         columns[0], lex.RESULTS | lex.CLASSIFICATIONS
     )
+    is_own = is_own and all(map(_is_own, columns))
     question.favour("valid", STRONG if is_own else SIGN, why)
     if "positive" in choices and undecided.sum() > 0.02 * positive.sum():
         question.favour("positive", SIGN)
@@ -228,7 +272,10 @@ def _by_code(table: Table, layout: Layout, log: Log) -> Table:
 
 
 def _holds_verdicts(column: str, role: Role) -> bool:
-    if role is Role.PRIVATE or mentions(column, lex.OTHER_STATUSES | lex.ELSEWHERE):
+    is_other = mentions(column, lex.OTHER_STATUSES | lex.ELSEWHERE) and not mentions(
+        column, _DEFINED
+    )
+    if role is Role.PRIVATE or is_other:
         return False
     is_flag = set(words(column)) - {"is"} in ({"case"}, {"caso"})
     return is_flag or mentions(column, lex.VERDICTS | lex.vocabulary("positive positivo positif"))

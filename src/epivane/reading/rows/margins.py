@@ -30,8 +30,11 @@ def without_margins(
     margins = np.zeros(len(groups), dtype=np.int64)
     for column in strata[:60]:
         is_margin = _margin(table, column, groups, np.nan_to_num(values), log)
-        if not is_margin.any():
-            is_margin = _fullest_family(table, column, groups, np.nan_to_num(values), log)
+        if (lacks_total := np.bincount(groups, is_margin)[groups] == 0).any():
+            parts = np.nan_to_num(values) * lacks_total
+            is_margin = is_margin | (
+                _fullest_family(table, column, groups, parts, log) & lacks_total
+            )
         margins = 2 * margins + is_margin
     if not margins.any():
         return np.ones(len(groups), dtype=bool)

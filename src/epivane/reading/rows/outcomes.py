@@ -16,7 +16,7 @@ from epivane.reading.words.labels import is_denial, is_known_status
 
 NONE = "none"
 _DIED = lex.COUNTS["deaths"] | lex.vocabulary(
-    "muerto muerta obito decede decedee mort morte fatal expired dcd doa rip fallecio fallecida"
+    "muerto muerta obito decede decedee mort morte fatal expired dcd doa rip fallecio fallecida die"
 )
 _ALIVE = lex.COUNTS["recovered"] | lex.vocabulary("alive released recuperado vivo cura gueri")
 _OUTCOMES = (
@@ -30,8 +30,11 @@ _OUTCOMES = (
 _OF_OTHERS = (lex.PLACES - lex.vocabulary("hospital state estado etat")) | lex.vocabulary(
     "cause contact funeral age animal dog poultry bird birds livestock mother father parent baby "
     "fetus foetus fetal pregnancy household family familia famille relative contacto contato "
-    "exposure epizootia"
+    "exposure epizootia source index"
 )
+_KIN = lex.vocabulary("mother father parent sibling brother sister wife husband madre padre")
+# Over dates, DOA is that of admission.
+_OTHER_DATES = lex.vocabulary("discharge discharged egreso alta sortie recovery transfer doa")
 _OF_THE_CASE = (_DIED | _OUTCOMES | lex.OUTCOMES | lex.TIME_PARTS["date"]).union(
     lex.vocabulary(
         "patient paciente case caso final finale status estado statut vital hospital discharge "
@@ -79,10 +82,11 @@ def deaths_column(table: Table, times: list[str], log: Log) -> str | None:
 def died(table: Table, column: str) -> Bools:
     """By an outcome such as `Died`, or by a yes or a date under a heading such as `death`."""
     is_headed = mentions(column, _DIED)
+    is_dated = is_headed and not mentions(column, _OTHER_DATES)
     asks_if_alive = not is_headed and mentions(column, lex.SURVIVED)
 
     def says_so(text: str) -> bool:
-        is_yes = (is_headed and _is_date(text)) or (asks_if_alive and text.lower() in lex.NO)
+        is_yes = (is_dated and _is_date(text)) or (asks_if_alive and text.lower() in lex.NO)
         return is_yes or _is_death(text) or (text.lower() == "d" and mentions(column, lex.OUTCOMES))
 
     return table.labels(column).rows(says_so) | (is_headed & ticked(table, column))
@@ -140,4 +144,6 @@ def _may_tell(table: Table, column: str) -> bool:
 
 def _is_death(text: str) -> bool:
     said = set(words(text))
-    return len(said) <= 3 and bool(said & _DIED) and not said & lex.vocabulary("no not non nao")
+    is_not = said & (_KIN | lex.vocabulary("no not non nao"))
+    is_short = len(said) <= 3 or words(text)[0] in ("died", "fallecio", "decede")
+    return is_short and bool(said & _DIED) and not is_not

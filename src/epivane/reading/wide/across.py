@@ -23,7 +23,7 @@ from epivane.reading.words.headings import (
     time_part,
     words,
 )
-from epivane.reading.words.labels import is_group, is_total, is_total_of_groups
+from epivane.reading.words.labels import is_group, is_statistic, is_total, is_total_of_groups
 
 _BESIDE = (Role.WEATHER, Role.POPULATION, Role.TESTS, Role.VERSION)
 _NAMED = (Role.UNKNOWN, Role.PLACE)
@@ -40,23 +40,8 @@ def headings_across(table: Table, times: list[str], dated: set[str]) -> dict[str
     if len(numbers) < 2:
         return {}
     roles = {column: number_role(column) for column in numbers}
-    measured = [column for column in numbers if roles[column] not in _BESIDE]
-    headings = factored(measured)
-    if not _are_groups({key for key, _ in headings.values()}):
-        headings = by_group([c for c in measured if roles[c] is not Role.IDENTIFIER]) or headings
-    keys = {key for key, _ in headings.values()}
-    if not _are_groups(keys) and (not _could_be_places(keys) or _has_places(table, texts)):
-        headings = {}
-    if any(
-        roles[c] is Role.COUNT and not mentions(c, lex.TOTALS) for c in {*measured} - {*headings}
-    ):
-        headings = {}
-    kinds = {count_kind(measure): measure for _, measure in headings.values()}
-    for column in (c for c in measured if c not in headings and is_plain_count(c)):
-        if mentions(column, lex.TOTALS) and (measure := kinds.get(count_kind(column))):
-            headings[column] = Heading("Total", measure)
-    if not headings:
-        headings = _bare_headings(table, roles, texts) or _beside_their_sums(table, roles, texts)
+    finders = _compound_headings, _bare_headings, _beside_their_sums
+    headings = next(filter(None, (find(table, roles, texts) for find in finders)), {})
     if not headings or any(mentions(column, lex.PERSONS) for column in (*texts, *numbers)):
         return {}
     if _are_groups({key for key, _ in headings.values()}) and _are_ticked(table, list(headings)):
@@ -99,7 +84,36 @@ def weigh_across(
             question.favour("long", STRONG, why)
 
 
+def _compound_headings(
+    table: Table, roles: dict[str, Role], texts: list[str]
+) -> dict[str, Heading]:
+    measured = [column for column in roles if roles[column] not in _BESIDE]
+    headings = factored(measured)
+    is_whole = all(column in headings for column in measured if roles[column] is Role.COUNT)
+    if not is_whole or not _are_groups({key for key, _ in headings.values()}):
+        headings = by_group([c for c in measured if roles[c] is not Role.IDENTIFIER]) or headings
+    keys = {key for key, _ in headings.values()}
+    if not _are_groups(keys) and (not _could_be_places(keys) or _has_places(table, texts)):
+        headings = {}
+    left = [c for c in measured if c not in headings and roles[c] is Role.COUNT]
+    if not all(mentions(column, lex.TOTALS) for column in left):
+        headings = {}
+    kinds = {count_kind(measure): measure for _, measure in headings.values()}
+    for column in (c for c in measured if c not in headings and is_plain_count(c)):
+        if (
+            mentions(column, lex.TOTALS)
+            and not mentions(column, lex.CUMULATIVE)
+            and (measure := kinds.get(count_kind(column)))
+        ):
+            headings[column] = Heading("Total", measure)
+    # A count that is left over would be repeated for each heading, and then added up.
+    for column in left if headings else []:
+        headings.setdefault(column, Heading("Total", column))
+    return headings
+
+
 def _bare_headings(table: Table, roles: dict[str, Role], texts: list[str]) -> dict[str, Heading]:
+    roles = {c: role for c, role in roles.items() if not is_statistic(c)}
     groups = [column for column in roles if is_group(column)]
     tally = Counter(
         role
@@ -117,7 +131,7 @@ def _bare_headings(table: Table, roles: dict[str, Role], texts: list[str]) -> di
         or (role is Role.TIME and not _keeps_time(table, column))
         or (len(column) == 3 and column.istitle())
     ]
-    unknown = sum(roles[column] in _NAMED for column in places)
+    unknown = sum(roles[c] in _NAMED and not c.lower().startswith("total ") for c in places)
     if any(set(words(column)) <= lex.SERVICES for column in places if words(column)):
         return {}
     is_long = any(role in _MEASURED for role in tally) or any(
@@ -134,7 +148,11 @@ def _beside_their_sums(
 ) -> dict[str, Heading]:
     """Names beside `Total cases`, or beside the deaths of them all."""
     names = [c for c, role in roles.items() if (role in _NAMED or len(c) <= 2) and not is_total(c)]
-    names = [c for c in names if not mentions(c, lex.SERVICES) and profiles.is_whole(table, c)]
+    names = [
+        c
+        for c in names
+        if not mentions(c, lex.SERVICES | lex.TOTALS) and profiles.is_whole(table, c)
+    ]
     wholes = [c for c, role in roles.items() if role is Role.COUNT or is_total(c)]
     is_plain = all(is_total(column) or _is_whole_count(column) for column in wholes)
     if len(names) < 2 or not is_plain or _has_places(table, texts):

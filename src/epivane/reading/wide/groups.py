@@ -5,17 +5,34 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from epivane.reading.columns.profiles import is_whole
+from epivane.reading.columns.profiles import is_whole, some_numbers
 from epivane.reading.formats.headers import GROUPED
 from epivane.reading.formats.table import Table
 from epivane.reading.wide.compound import Heading, cuts
 from epivane.reading.words import lexicon as lex
-from epivane.reading.words.headings import Role, mentions, number_role
-from epivane.reading.words.labels import cases_and_deaths, is_group, is_total_of_groups, sex_of
+from epivane.reading.words.headings import (
+    Role,
+    count_kind,
+    is_measure,
+    is_plain_count,
+    mentions,
+    number_role,
+)
+from epivane.reading.words.labels import (
+    age_band,
+    cases_and_deaths,
+    is_group,
+    is_total_of_groups,
+    sex_of,
+    totalled,
+)
+from epivane.reading.words.time_words import month_named
 
 TOTAL = "Total"
 _LETTER = re.compile(r"(?<![^\s_(])[A-Z](?![^\s_)])")
 _LETTERED = lex.PLACES | lex.vocabulary("hepatitis hepatite vitamin group serogroup type form")
+_MOST_DATED = 3
+_CASES = (None, "cases")
 _MALE_AND_FEMALE = ("MF", "MW", "HF", "HM", "LP")
 
 
@@ -41,7 +58,8 @@ def with_letters_spelt(table: Table) -> Table:
         meant = {columns[text]: full for text, full in meanings.items() if text in columns}
         around = f"{before.rpartition(GROUPED)[2]} {after.partition(GROUPED)[0]}"
         if all(is_whole(table, column) for column in meant) and not mentions(around, _LETTERED):
-            names |= {column: before + full + after for column, full in meant.items()}
+            names |= {c: before + full + after for c, full in _by_size(table, meant).items()}
+    names |= _bands_made_dates(table.columns)
     is_free = len({*names.values()} - {*table.columns}) == len(names)
     return table.with_frame(table.frame.rename(names)) if names and is_free else table
 
@@ -51,9 +69,9 @@ def facets(headings: Iterable[str]) -> dict[str, Facets]:
     found = {heading: _facets(heading) for heading in headings}
     groups = defaultdict[str, set[Facets]](set)
     for heading, each in found.items():
-        groups[each.measure] |= {each} - {Facets(heading)}
+        groups[each.measure.lower()] |= {each} - {Facets(heading)}
     return {
-        heading: each if len(groups[each.measure]) > 1 else Facets(heading)
+        heading: each if len(groups[each.measure.lower()]) > 1 else Facets(heading)
         for heading, each in found.items()
     }
 
@@ -65,7 +83,12 @@ def by_group(columns: list[str]) -> dict[str, Heading]:
         for column, each in facets(columns).items()
         if each != Facets(column) or number_role(column) is Role.COUNT
     }
-    if 2 * sum(each != Facets(column) for column, each in found.items()) <= len(columns):
+    periodic = [column for column in columns if not mentions(column, lex.CUMULATIVE)]
+    if 2 * sum(each != Facets(column) for column, each in found.items()) <= len(periodic):
+        return {}
+    # Bare ages beside `ILI` may be its parts or another's, and need not be all of them.
+    of_cases = {each.measure for each in found.values() if count_kind(each.measure) in _CASES}
+    if "" in of_cases and not all(map(is_plain_count, of_cases)):
         return {}
     # Unless they cross, ages and sexes are one list of groups.
     if not any(each.age != TOTAL != each.sex for each in found.values()):
@@ -76,15 +99,43 @@ def by_group(columns: list[str]) -> dict[str, Heading]:
     }
 
 
+def _by_size(table: Table, meant: dict[str, str]) -> dict[str, str]:
+    """`C` and `M` are cas and morts, or in Vietnamese the other way round."""
+    if sorted(meant.values()) != ["Cases", "Deaths"]:
+        return meant
+    smaller, larger = sorted(meant, key=lambda column: some_numbers(table, column).sum())
+    return {larger: "Cases", smaller: "Deaths"}
+
+
+def _bands_made_dates(columns: list[str]) -> dict[str, str]:
+    """A spreadsheet makes `01-Apr` of the ages 1-4, and `May-14` of 5-14."""
+    dated = {column: found for column in columns if (found := _band_of_date(column))}
+    return dated if 0 < len(dated) <= _MOST_DATED and any(map(age_band, columns)) else {}
+
+
+def _band_of_date(heading: str) -> str | None:
+    if whole := re.fullmatch(r"20(\d\d)-(\d\d)-(\d\d)(?:[ T][0:]+)?", heading):
+        year, number, day = map(int, whole.groups())
+        return "{}-{}".format(*sorted((number, year if day == 1 and year < 20 else day)))
+    match = re.fullmatch(r"(\d\d?)-([^\W\d]{3,4})\.?|([^\W\d]{3,4})\.?-(\d\d)", heading)
+    if not match or not (month := month_named(match[2] or match[3])):
+        return None
+    return "{}-{}".format(*sorted((month, int(match[1] or match[4]))))
+
+
 def _sexes(labels: Iterable[str]) -> dict[str, str]:
-    letters = {label for label in labels if len(label) == 1} - {"T"}
+    letters = {label for label in labels if len(label) == 1} - {"T", "D"}
     pair = next((pair for pair in _MALE_AND_FEMALE if letters == set(pair)), None)
-    return {pair[0]: "Male", pair[1]: "Female", "T": TOTAL} if pair else {}
+    if pair is None:
+        return {}
+    deaths = cases_and_deaths(["Cases", *(set(labels) - {*pair, "T"})])
+    return deaths | {pair[0]: "Male", pair[1]: "Female", "T": TOTAL}
 
 
 def _facets(heading: str) -> Facets:
     parts, rest, groups = re.split(f"{GROUPED}|, ", heading), list[str](), dict[str, str]()
-    for part in parts:
+    for written in parts:
+        part = (is_measure(written) and totalled(written)) or written
         while part and not is_total_of_groups(part):
             halves = ((part, ""), *cuts(part)[::-1], *(cut[::-1] for cut in cuts(part)))
             if (found := next((each for each in halves if is_group(each[0])), None)) is None:

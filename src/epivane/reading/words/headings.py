@@ -33,6 +33,8 @@ _PHRASES = {
     r"^(?:home )?address (?=district|county|state|province|region)": "residence ",
     r"^w ?/ ?e\b|^we(?= date)": "week ending",
     r"^w ?/ ?c\b": "week commencing",
+    r"^case ?(?:/|or) ?contact$": "classification",
+    r"^review ?state$": "record status",
     r"\bhealth condition": "underlying condition",
     r"^s ?/ ?n$|^sn$": "no",
     r"\binf(?= (?:a|b|all)\b)|\b(?:a ?)?h\d+n\d+\w*": " influenza ",
@@ -214,7 +216,7 @@ def number_role(header: str) -> Role:
         (Role.TIME, time_part(header) and said <= _TIME_WORDS),
         (Role.PLACE, said & lex.PLACES and _is_bare_place(header)),
         (Role.PRIVATE, said & lex.PRIVATE),
-        (Role.VALUE, said and said <= lex.GENERIC | _IDLE | {"metric", "obs", "data"}),
+        (Role.VALUE, said - {"d"} and said <= lex.GENERIC | _IDLE | {"metric", "obs", "data"}),
     )
     return next((role for role, holds in tests if holds), Role.UNKNOWN)
 

@@ -13,6 +13,7 @@ from epivane.reading.words.headings import (
     is_disease_word,
     mentions,
     names_disease,
+    says_more_than,
     words,
 )
 from epivane.reading.words.lexicon import vocabulary
@@ -34,12 +35,15 @@ _BESIDE_STATISTICS = (_STATISTICS | lex.FILLER | lex.FACILITIES | lex.TOTALS).un
     *lex.TIME_PARTS.values(),
 )
 _STATISTIC = re.compile("|".join([*_STATISTICS, "last", "date"]))
-_OTHER_COUNTS = lex.TESTS.union(*(said for kind, said in lex.COUNTS.items() if kind != "cases"))
+_OTHER_COUNTS = (lex.TESTS | vocabulary("rainfall temperature mm referred referrals")).union(
+    *(said for kind, said in lex.COUNTS.items() if kind != "cases")
+)
+_NOT_THE_TOTAL = lex.SERVICES | lex.TESTS | lex.CUMULATIVE
 _CHANGES = vocabulary("change diff difference diferencia variation % week month")
 _YEAR = re.compile(r"\b(19|20)\d\d\b")
 _OF_WHICH = re.compile(
     r"\W*(of wh(ich|om)|dont|d[eo]s? (l[oa]s )?(cuales|quais)|davon|di cui|в т\. ?ч|в том числе"
-    r"|из них|zona (de )?(alerta|exito|seguridad|epidemi\w+))\b"
+    r"|из них|zona (de )?(alerta|exito|seguridad|epidemi\w+)|(alert|action) (line|level)|target$)\b"
 )
 _AGE_UNITS = re.compile(r"\b(?:aged?s?|de|years?|yrs?|y|anos?|ans?|tahun|jahre|old)\b|[歳岁歲]")
 _MONTHS = re.compile(r"(?:months?|meses|mois|bulan)$")
@@ -91,13 +95,14 @@ _NOT_THE_CASE = vocabulary(
     "no not non nao sample samples specimen swab tube muestra amostra echantillon prelevement "
     "possible possibly probable posible possivel check if"
 )
+_THE_CASE = vocabulary("case caso record registro entry patient paciente later negative negativo")
 _NOTHING = vocabulary("none nil ninguno ninguna nenhum aucun")
 _PATHOGENS = vocabulary("pathogen organism virus agent agente germe")
 _DENIALS = vocabulary("no not non nao nicht sem sin pas aucun tidak")
 _RETURN_VISITS = vocabulary("revisit reattendance followup repeatvisit subsecuente retorno")
 _UNDECIDED = vocabulary(
     "known unknown done tested available applicable recorded stated yet ignorado desconocido "
-    "inconnu"
+    "inconnu warning signos sinais"
 )
 _REST = vocabulary(
     "other others otro otros otras outro outros outras autre autres unspecified specified missing "
@@ -182,6 +187,8 @@ def is_total_of_groups(label: str) -> bool:
     """`All ages` and `ambos sexos` are, but `All other races` is one more part."""
     said = words(label)
     is_rest = not vocabulary("other others otros otras outros outras autres").isdisjoint(said)
+    if count_kind(label) not in (None, "cases") or mentions(label, _NOT_THE_TOTAL):
+        return False
     if folded(label) in vocabulary("any persons people personas pessoas personnes"):
         return True
     return is_total(label) or (bool(said) and said[0] in lex.TOTALS and not is_rest)
@@ -215,8 +222,10 @@ def cases_and_deaths(labels: Iterable[str]) -> dict[str, str]:
     # Beside MD and VA, DC is a place.
     lengths = {1, *(len(said[at]) for at in short if len(said[at]) == 2)}
     has_others = any(len(text) in lengths for at, text in said.items() if at not in short)
-    is_pair = "cases" in kinds and kinds.count("deaths") == 1 and not has_others
-    return short if is_pair else {}
+    has_cases = "cases" in kinds or any(map(is_disease_name, said))
+    if {"s", "c"} <= set(said.values()):
+        short |= {at: "Suspected" for at in short if said[at] == "s"}
+    return short if has_cases and kinds.count("deaths") == 1 and not has_others else {}
 
 
 def is_group(label: str) -> bool:
@@ -268,9 +277,11 @@ def findings(labels: list[str], heading: str) -> list[Finding | None]:
 
 def _rules_out(remark: str) -> bool:
     """`Discarded by the laboratory` does, but not `Sample discarded` or `Malaria ruled out`."""
-    rest, count = _RULED_OUT.subn(" ", plain(remark))
-    is_about_the_case = count and not mentions(rest, _NOT_THE_CASE) and not names_disease(rest)
-    return bool(is_about_the_case) or folded(remark) in _DISCARDED
+    before, *after = _RULED_OUT.split(plain(remark), 1)
+    rest = " ".join([before, *after[-1:]])
+    is_about_the_case = after and not says_more_than(before, _THE_CASE)
+    is_plain = not mentions(rest, _NOT_THE_CASE) and not names_disease(rest)
+    return bool(is_about_the_case and is_plain) or folded(remark) in _DISCARDED
 
 
 def is_denial(label: str) -> bool:

@@ -28,7 +28,8 @@ UNCONFIRMED = vocabulary(
 COUNTS = {
     "deaths": vocabulary(
         "deaths death deceased died dead killed fatalities muertes muertos defunciones "
-        "muerte defuncion fallecido fallecidos obitos mortes deces morts dcd dths"
+        "muerte defuncion fallecido fallecidos obitos mortes deces morts dcd dths "
+        "decesos"
     ),
     "recovered": vocabulary("recovered recoveries recuperados gueris guerisons"),
     "admissions": vocabulary(
@@ -44,7 +45,7 @@ COUNTS = {
 }
 PAIRED = {
     "Cases": vocabulary("c s morbidity morbidite morbilidad morbidade"),
-    "Deaths": vocabulary("d m dc def ob mortality mortalite mortalidad mortalidade"),
+    "Deaths": vocabulary("d m dc def ob fatal expired mortality mortalite mortalidad mortalidade"),
 }
 """Words that mean cases and deaths only beside the other."""
 SOME_CASES = UNCONFIRMED | vocabulary("imported importados importes severe graves icu travel")
@@ -96,7 +97,7 @@ WEATHER = (ACCUMULATING - {"tests"}) | vocabulary(
 SERVICES = vocabulary(
     "opd ipd outpatient outpatients inpatient inpatients referred referrals discharged patients "
     "consultations consultas attendance attendances visits providers beds negative negatives "
-    "treated vaccinated doses contacts calls icu stock"
+    "treated vaccinated doses contacts calls icu stock doctors swabs"
 )
 """Other things that a health service counts: no places, and no rivals to a count of cases."""
 
@@ -222,7 +223,7 @@ PRIVATE = vocabulary(
 )
 REMARKS = vocabulary(
     "obs history informant note notes comment comments remark remarks observaciones observacao "
-    "commentaire annotations"
+    "commentaire annotations observations observacoes"
 )
 CLASSIFICATIONS = vocabulary(
     "classification class classi clasificacion clasif classificacao classement status estatus "
@@ -239,9 +240,12 @@ NO = vocabulary("false f no n 0 non nao")
 STRUCK = vocabulary(
     "deleted discarded descartado duplicate duplicado void voided removed cancelled excluded"
 )
+STRUCK_BY_ZERO = vocabulary("recstatus")
+"""Epi Info keeps its deleted records."""
 OTHER_STATUSES = vocabulary(
     "hiv vih pregnancy rh rhesus gram vaccination vaccine immunisation immunization marital "
-    "vital health patient age epi risk hospital death nutritional employment outcome"
+    "vital health patient age epi risk hospital death nutritional employment outcome "
+    "water food contact referral claim payment tourniquet alert"
 )
 """Words by which a status or a result does not say whether a record is a case."""
 KINDS = vocabulary(

@@ -10,7 +10,7 @@ TRANSLATIONS = {
     "患者数 感染者 陽性者 发病数 确诊 確診 確定病例數 확진자 환자수 발생수 ผู้ป่วย ป่วย số_ca ca_mắc "
     "số_mắc случа заболевш заражен حالات الحالات إصابات मामले",
     "deaths": "vefat умерло meninggal kematian vifo todesfall todesfalle tote deceduti decessi "
-    "morti overleden olum zgony 死亡 死者 사망 เสียชีวิต ตาย tử_vong смерт умерш وفيات الوفيات",
+    "morti overleden olum zgony 死亡 死者 사망 เสียชีวิต ตาย tử_vong chết смерт умерш وفيات الوفيات",
     "recovered": "sembuh genesen genesene guariti выздоров 治愈",
     "admissions": "hospitalisierung 入院",
     "value": "wert anzahl aantal valore banyaknya nilai idadi sayi sayisi liczba 数量 件数 人数 "

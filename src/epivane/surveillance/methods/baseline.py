@@ -27,6 +27,7 @@ _RUN_LENGTH = {Period.DAY: 21, Period.WEEK: 5, Period.MONTH: 3}
 _LAGS = {Period.DAY: (3, 7), Period.WEEK: (1, 2), Period.MONTH: (1, 2)}
 _FLOOR = 1.0
 _FIRST_REPORTS, _FAR_BELOW = 6, -0.5
+_EARLY, _STEEP, _LEAST_PEAK = 2, 8, 30
 # A run of high periods is judged as if noise were at most this many Poissons, and this share of the
 # mean squared. Frequent epidemics would otherwise pass for noise.
 _MOST_POISSONS, _MOST_NOISE = 10, 0.4
@@ -83,6 +84,8 @@ class Baseline:
 def fit(values: Floats, design: Floats, recency: Floats, prior: Prior, period: Period) -> Baseline:
     """Fisher scoring, with the variance and the outbreaks estimated anew in each round."""
     seen = ~np.isnan(values)
+    if prior.is_young.any():
+        seen[:, prior.is_young] &= ~_opening_outbreak(values[:, prior.is_young], period)
     counts, design = np.where(seen, values, 0).astype(np.float32), design.astype(np.float32)
     weights = seen * recency.astype(np.float32)[:, None]
     coefficients, dispersion = _start(counts, seen.astype(np.float32), design, prior)
@@ -158,6 +161,14 @@ def _start(counts: Floats, seen: Floats, design: Floats, prior: Prior) -> tuple[
     step = _dot(steps, pairs) / np.maximum(pairs.sum(0), 1)
     coefficients[:, 0] += np.log(1 - 0.45 * np.exp(-_dot(logs, seen) / seen.sum(0)))
     return coefficients, np.maximum(step, 1) ** 2
+
+
+def _opening_outbreak(values: Floats, period: Period) -> Bools:
+    """The high reports of a file that begins with a steep rise, which no weights would outvote."""
+    is_early = (~np.isnan(values)).cumsum(0) <= _EARLY * period.stride
+    early = np.fmax.reduce(np.where(is_early, values, 0)) + 1
+    peak = np.fmax.reduce(np.minimum(values[1:], values[:-1]), initial=0)
+    return np.asarray((peak >= np.maximum(_STEEP * early, _LEAST_PEAK)) & (values > 2 * early))
 
 
 def _before_any_rise(residuals: Floats, seen: Floats) -> Floats:

@@ -68,7 +68,7 @@ def reports(scope: Scope, row: Row) -> Text:
 
 
 def is_catch_up(row: Row) -> bool:
-    """Whether the latest rise of a running total covers earlier periods too."""
+    """Whether the latest report covers earlier periods too."""
     is_plain = row["estimate"] is not None and row["estimate_lower"] is None
     return bool(is_plain and row["estimate"] < row["observed"])
 

@@ -48,7 +48,7 @@ def years_of(
     if "year" not in parts:
         start = season_start(within)
         return np.asarray(
-            given_year(table, parts[unit], options, log, start > 0) + (within < start)
+            given_year(table, parts[unit], options, log, start > 0, 1 in within) + (within < start)
         )
     years = numbers["year"]
     start = season_start(within[years == np.bincount(years)[1:].argmax() + 1]) if years.any() else 0
@@ -78,9 +78,17 @@ def weeks_of_seasons(
 
 
 def given_year(
-    table: Table, column: str, options: DataOptions, log: Log, wraps: bool = False
+    table: Table,
+    column: str,
+    options: DataOptions,
+    log: Log,
+    wraps: bool = False,
+    has_first: bool = False,
 ) -> int:
-    """For a table with no column of years. If it `wraps` into a second, `FY2024` may be either."""
+    """For a table with no column of years. If it `wraps` into a second, `FY2024` may be either.
+
+    So may `2023/24`, if it `has_first` week or month and does not.
+    """
     sheet_year = _year_in([table.sheet or ""])
     file = table.member or table.name.removesuffix(f" [{table.sheet}]")
     titles = [title for title in table.titles if not _ABOUT_THE_FILE.search(title)]
@@ -114,7 +122,8 @@ def given_year(
         question.favour("name", STRONG if sheet_year else SIGN)
     if found["title"]:
         question.favour("name" if found["name"] == found["title"] else "title", STRONG)
-    question.is_wary = wraps and not any(map(is_season, (table.sheet or "", file, *titles)))
+    names_season = any(map(is_season, (table.sheet or "", file, *titles)))
+    question.is_wary = not names_season if wraps else names_season and has_first
     if not question.shown:
         any_year = Message(
             "year.any", "Any can be given, as in `year={year}`.", year=found["name"] or today

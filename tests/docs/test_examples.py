@@ -1,5 +1,6 @@
 """The examples in the manual and in `--help` run, and print what the manual shows."""
 
+import importlib
 import os
 import pkgutil
 import re
@@ -31,6 +32,8 @@ ELSEWHERE = {
 @pytest.fixture(autouse=True)
 def _thrift(monkeypatch):
     """One process, and networks that train for two epochs."""
+    # Their default networks are made on import, and would stay short for every later test.
+    importlib.import_module("epivane.models.compositions.hybrids")
     check = NeuralSettings.__post_init__
 
     def shortened(settings):

@@ -395,3 +395,23 @@ def test_weeks_as_offices_write_them(read, week):
 )
 def test_records_that_a_program_has_struck_out_are_no_cases(read, heading, cells):
     assert read(people(heading, cells)).values.sum() == 20
+
+
+def test_a_death_counts_once_whichever_columns_tell_of_it(read):
+    cells = ["Dead,", "Dead,2024-02-03", ",2024-02-04", "Alive,"]
+    assert deaths(read(people("outcome,date of death", cells))) == 30
+
+
+@pytest.mark.parametrize("heading", ["Outcome (2=Dead; 1=Alive)", "Décès (2=oui 1=non)"])
+def test_a_heading_may_explain_its_codes(read, heading):
+    assert deaths(read(people(heading, [1, 1, 1, 2]))) == 10
+
+
+def test_a_positive_retest_makes_a_case(read):
+    cells = ["Positive,", "Negative,Positive", "Negative,", "Negative,"]
+    assert read(people("result,retest result", cells)).values.sum() == 20
+
+
+def test_a_case_with_two_specimens_is_one(read):
+    rows = (f"S{n},C{n // 2},Bo,2024-01-{1 + n // 2:02},F" for n in range(40))
+    assert read("\n".join(["Specimen ID,Case ID,district,onset,sex", *rows])).values.sum() == 20

@@ -23,7 +23,7 @@ from epivane.reading.log import Log
 from epivane.reading.periods.time_columns import find_time_columns, no_periods
 from epivane.reading.periods.ways import TimeColumns
 from epivane.reading.places.place_columns import PlaceColumns, find_place_columns
-from epivane.reading.rows.outcomes import deaths_column
+from epivane.reading.rows.outcomes import deaths_columns
 from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import Role, mentions
 from epivane.reading.words.labels import is_group
@@ -52,7 +52,7 @@ class Layout:
         categories: The columns that name what a row counts, such as its disease.
         spare: The columns with none of these tasks, and the role that each seems to have.
         ids: Those of them that identify a case.
-        died: The column that says which cases died, in a list of them.
+        died: The columns that say which cases died, in a list of them.
         gathered: Whether rows of several categories are to be summed under one name.
         is_personal: Whether rows are people, so that their text must not be passed on.
     """
@@ -64,7 +64,7 @@ class Layout:
     categories: list[str]
     spare: dict[str, Role]
     ids: list[str]
-    died: str | None
+    died: list[str]
     gathered: bool
     is_personal: bool
 
@@ -130,7 +130,7 @@ def find_layout(table: Table, pins: Pins, options: DataOptions, log: Log, joined
         categories=[column for column in categories if column not in matched],
         spare=spare,
         ids=[*pinned("id"), *record_ids(table, spare)] if is_personal else [],
-        died=None if reported else deaths_column(table, when.used, log),
+        died=[] if reported else deaths_columns(table, when.used, log),
         gathered=any(column in matched for column in categories),
         is_personal=is_personal,
     )
@@ -141,7 +141,7 @@ def describe(table: Table, layout: Layout, pins: Pins, log: Log) -> None:
     roles = dict.fromkeys(layout.spare, "ignore") | dict.fromkeys(layout.ids[:1], "id")
     strata = layout.having(Role.STRATUM)
     roles |= {c: "group" for c in strata if layout.reported or mentions(c, lex.AGES | lex.SEXES)}
-    roles.pop(layout.died or "", None)
+    roles = {column: role for column, role in roles.items() if column not in layout.died}
     roles |= dict.fromkeys(layout.where.used, "place") | dict.fromkeys(layout.categories, "disease")
     for column, name, kind, _ in layout.measures:
         roles[column] = "tests" if (name, kind) == ("tests", "covariate") else kind

@@ -52,7 +52,7 @@ def record_ids(table: Table, roles: dict[str, Role]) -> list[str]:
         and (_names_record(column) or set(words(column)) <= _BARE)
         and variety(table, column) > (0.3 if _names_record(column) else 0.6)
     ]
-    return sorted(ids, key=lambda column: not _names_record(column))
+    return sorted(ids, key=lambda c: (not _names_record(c), mentions(c, lex.SAMPLES)))
 
 
 def _holds_details(table: Table, column: str) -> bool:

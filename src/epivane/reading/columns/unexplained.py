@@ -86,7 +86,7 @@ def _lone_split(table: Table, layout: Layout, pins: Pins) -> tuple[str, Question
         is_known |= table.share(column, lambda text: len(text.split()) > 4) > 0.5  # Remarks.
         return not is_known and column[0] != "(" and 1 < len(set(table.sample(column))) <= 3
 
-    found = [c for c in layout.having(Role.UNKNOWN) if c != layout.died and splits(c)]
+    found = [c for c in layout.having(Role.UNKNOWN) if c not in layout.died and splits(c)]
     has_verdicts = any(mentions(column, lex.VERDICTS) for column in layout.spare)
     has_verdicts |= any(_has_findings(table, column) for column in found)
     if len(table) < 20 or len(found) > 2 or has_verdicts:

@@ -9,6 +9,7 @@ from epivane.core.messages.message import Message
 from epivane.reading.formats import limits
 from epivane.reading.formats.blocks import blocks_of
 from epivane.reading.formats.frames import read_parquet
+from epivane.reading.formats.legends import with_legends_applied
 from epivane.reading.formats.pairs import with_pairs_apart
 from epivane.reading.formats.parsers import archives, packages
 from epivane.reading.formats.parsers.delimited import read_delimited
@@ -59,7 +60,7 @@ def _tables(
     else:
         tables = [_table(name, data, options, log)]
     blocks = (block for table in tables for block in blocks_of(table, is_alone=len(tables) == 1))
-    return [with_pairs_apart(block) for block in blocks]
+    return [with_pairs_apart(with_legends_applied(block)) for block in blocks]
 
 
 def _table(name: str, data: bytes, options: DataOptions, log: Log) -> Table:

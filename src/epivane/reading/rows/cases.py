@@ -29,13 +29,13 @@ _MOST_LABELS, _MOST_CODES = 25, 8
 _NOES = lex.NO | {"d"}
 _BESIDE_THE_POINT = lex.OTHER_STATUSES - lex.vocabulary("patient epi outcome")
 _FINDINGS = lex.vocabulary("discarded descartado excluded")
-_SAMPLES = lex.vocabulary("sample specimen muestra amostra echantillon prelevement")
+_REPEATED = lex.vocabulary("repeat retest")
 _DEFINED = lex.vocabulary("definition")
-_OF_THE_CASE = (lex.CLASSIFICATIONS | lex.RESULTS | lex.OF_A_DIAGNOSIS | _SAMPLES).union(
+_OF_THE_CASE = (lex.CLASSIFICATIONS | lex.RESULTS | lex.OF_A_DIAGNOSIS | lex.SAMPLES).union(
     lex.CATEGORIES,
     lex.vocabulary(
-        "caso record registro data laboratory laboratorio laboratoire investigation notification "
-        "report estado situacion epidemiological current outcome confirmation rapid antigen "
+        "caso record registro data laboratory laboratorio laboratoire labo repeat retest "
+        "notification report estado situacion epidemiological outcome confirmation rapid antigen "
         "summary resumen gene antibody serology prueba teste exame examen blood stool"
     ),
 ) - {"initial", "inicial", "provisional"}
@@ -55,7 +55,8 @@ def only_cases(table: Table, layout: Layout, log: Log) -> Table:
     classes = [c for c in verdicts if _has(table, c, "discarded") or _classifies(c)]
     tests = [column for column in verdicts if _has(table, column, "negative")]
     if tests and not [column for column in classes if column not in tests]:
-        table = _tested(table, tests, log)
+        repeats = [c for c in verdicts if mentions(c, _REPEATED) and c not in tests]
+        table = _tested(table, tests + repeats, log)
     elif tests:
         classes += [column for column in tests if _classifies(column) and column not in classes]
     if layout.ids:
@@ -85,7 +86,9 @@ def _without_struck_rows(table: Table, layout: Layout, log: Log) -> Table:
 
 def _marks_struck_rows(column: str) -> bool:
     """`deleted`, `deleted_at` and `duplicate_of`, where anything but a no strikes the row out."""
-    said = set(words(column)) - lex.vocabulary("is at of on date flag id")
+    said = set(words(column)) - lex.vocabulary(
+        "is at of on date flag id de fecha data motivo reason"
+    )
     return bool(said) and said <= lex.STRUCK
 
 
@@ -124,7 +127,7 @@ def _verdict_columns(table: Table, layout: Layout) -> list[str]:
 
 
 def _is_beside_the_point(column: str) -> bool:
-    is_of_sample = mentions(column, _SAMPLES) and not mentions(column, lex.RESULTS)
+    is_of_sample = mentions(column, lex.SAMPLES) and not mentions(column, lex.RESULTS)
     return (mentions(column, _BESIDE_THE_POINT) or is_of_sample) and not mentions(column, _DEFINED)
 
 

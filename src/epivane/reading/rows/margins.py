@@ -101,12 +101,13 @@ def _fullest_family(table: Table, column: str, groups: Ints, values: Floats, log
     """
     texts, codes = table.labels(column)
     kinds = np.array([_AGE if age_band(text) else _SEX if sex_of(text) else 0 for text in texts])
-    sums = np.bincount(kinds[codes], values, 3) * (np.bincount(kinds, minlength=3) > 1)
+    # What has a number in it is most likely one more age, and ids say nothing.
+    is_rest = (kinds == 0) & [is_remainder(t) or any(map(str.isdigit, t)) for t in texts]
+    sums = np.bincount(kinds[codes], values * ~is_rest[codes], 3)
+    sums *= np.bincount(kinds[~is_rest], minlength=3) > 1
     are_equal = np.count_nonzero(sums > 0.75 * sums.max()) > 1
     whole = _whole_families(texts)
     best = int(sums.argmax()) if are_equal or not whole else max(whole, key=sums.__getitem__)
-    # What has a number in it is most likely one more age, and ids say nothing.
-    is_rest = (kinds == 0) & [is_remainder(t) or any(map(str.isdigit, t)) for t in texts]
     is_own = (kinds == best)[codes]
     is_beside = ~is_own & ~is_rest[codes] & (np.bincount(groups, is_own) > 0)[groups]
     if not are_equal and not (whole and values[is_beside].any()):
@@ -131,7 +132,8 @@ def _fullest_family(table: Table, column: str, groups: Ints, values: Floats, log
             labels=[texts[at] for at in np.unique(codes[is_beside])],
         )
         question.favour("once", STRONG if kinds[codes[is_beside]].all() else HINT, why)
-        is_own |= is_rest[codes]
+    # With two divisions, there is no telling whose the rest are.
+    is_own |= is_rest[codes] & (not are_equal)
     return np.asarray(is_own & (log.decide(question) == "once"))
 
 

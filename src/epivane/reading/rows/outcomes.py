@@ -27,7 +27,7 @@ _OUTCOMES = (
         "sorti"
     )
 )
-_OF_OTHERS = (lex.PLACES - lex.vocabulary("hospital state estado etat")) | lex.vocabulary(
+_OF_OTHERS = (lex.PLACES - lex.vocabulary("hospital facility state estado etat")) | lex.vocabulary(
     "cause contact funeral age animal dog poultry bird birds livestock mother father parent baby "
     "fetus foetus fetal pregnancy household family familia famille relative contacto contato "
     "exposure epizootia source index"
@@ -38,34 +38,37 @@ _OTHER_DATES = lex.vocabulary("discharge discharged egreso alta sortie recovery 
 _OF_THE_CASE = (_DIED | _OUTCOMES | lex.OUTCOMES | lex.TIME_PARTS["date"]).union(
     lex.vocabulary(
         "patient paciente case caso final finale status estado statut vital hospital discharge "
-        "clinical clinica disease illness maladie treatment current from this"
+        "clinical clinica disease illness maladie treatment current from this "
+        "community facility arrival"
     )
 )
 _MOST_OUTCOMES = 12
 
 
-def deaths_column(table: Table, times: list[str], log: Log) -> str | None:
-    """The column that says in words or by a date who died. One in codes is used on request."""
+def deaths_columns(table: Table, times: list[str], log: Log) -> list[str]:
+    """Those that say in words or by a date who died. One in codes is used on request."""
     if any(count_kind(column) == "deaths" for column in times):
-        return None
+        return []
     columns = [c for c in table.columns if c not in times and _may_tell(table, c)]
+    own = [column for column in columns if _is_own(table, column)]
     choices = {
-        column: Message("deaths.column", "{column, quoted} says which cases died.", column=column)
-        for column in columns
+        ",".join(some): Message("deaths.column", "Deaths are in {column, quoted}.", column=some)
+        for some in (own, *([column] for column in columns))
+        if some
     }
     choices[NONE] = Message("deaths.none", "Deaths are not counted.")
     asks = Message("deaths.asks", "Which column of {name} tells of deaths?", name=table.name)
     question = Question("deaths_column", asks, choices, NONE, partial(columns_named, table, NONE))
     question.is_kept = False  # The first death may come next week.
-    for weight, fits in ((STRONG, _is_own), (HINT, _is_plain), (HINT, _is_lettered)):
-        if fitting := [column for column in columns if fits(table, column)]:
-            question.favour(max(fitting, key=lambda column: died(table, column).sum()), weight)
-            break
+    likely = [c for c in columns if _is_plain(table, c) or _is_lettered(table, c)]
+    if own or likely:
+        question.favour(",".join(own or likely[:1]), STRONG if own else HINT)
     if (choice := log.decide(question)) != NONE:
-        message = Message("deaths.counted", "Deaths are from {column, quoted}.", column=choice)
+        chosen = table.named(choice)
+        message = Message("deaths.counted", "Deaths are from {column, quoted}.", column=chosen)
         log.say("columns", message)
-        _point_out_unknown(table, choice, log)
-        return choice
+        _point_out_unknown(table, max(chosen, key=lambda c: died(table, c).sum()), log)
+        return chosen
     for column in columns[:1]:
         message = Message(
             "deaths.unused",
@@ -76,7 +79,7 @@ def deaths_column(table: Table, times: list[str], log: Log) -> str | None:
             ),
         )
         log.say("columns", message)
-    return None
+    return []
 
 
 def died(table: Table, column: str) -> Bools:
@@ -144,6 +147,6 @@ def _may_tell(table: Table, column: str) -> bool:
 
 def _is_death(text: str) -> bool:
     said = set(words(text))
-    is_not = said & (_KIN | lex.vocabulary("no not non nao"))
+    is_not = said & (_KIN | lex.SURVIVED | lex.vocabulary("no not non nao"))
     is_short = len(said) <= 3 or words(text)[0] in ("died", "fallecio", "decede")
     return is_short and bool(said & _DIED) and not is_not

@@ -50,8 +50,9 @@ def readings_in(
     measures = layout.measures or [_one_a_row(layout)]
     values = values or {_ONE_A_ROW: np.ones(len(table))}
     if layout.died:
-        measures = [*measures, Measure(layout.died, "deaths", "count", "")]
-        values[layout.died] = died(table, layout.died).astype(float)
+        measures = [*measures, Measure(layout.died[0], "deaths", "count", "")]
+        has_died = np.logical_or.reduce([died(table, column) for column in layout.died])
+        values[layout.died[0]] = has_died.astype(float)
     chosen = slice(None) if grouping is None else grouping.rows
     late = report_days(rows, layout, options, log) if is_list else None
     has_groups = rows.versions is None and (grouping is not None or is_list)
@@ -67,7 +68,7 @@ def readings_in(
         found = list(_readings(rows, chosen, numbers, measure, is_target))
         if late is not None:
             own, known = values[measure.column], late
-            if measure.column == layout.died:
+            if measure.column in layout.died:
                 known = death_days(rows, own > 0, late, options, log)
             found = with_arrivals(found, rows, known, own, grouping)
         readings += found

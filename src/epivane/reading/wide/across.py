@@ -23,7 +23,13 @@ from epivane.reading.words.headings import (
     time_part,
     words,
 )
-from epivane.reading.words.labels import is_group, is_statistic, is_total, is_total_of_groups
+from epivane.reading.words.labels import (
+    is_group,
+    is_statistic,
+    is_total,
+    is_total_of_groups,
+    may_be_group,
+)
 
 _BESIDE = (Role.WEATHER, Role.POPULATION, Role.TESTS, Role.VERSION)
 _NAMED = (Role.UNKNOWN, Role.PLACE)
@@ -33,6 +39,7 @@ _MEASURED = (Role.COUNT, Role.VALUE, Role.STRATUM)
 def headings_across(table: Table, times: list[str], dated: set[str]) -> dict[str, Heading]:
     """The columns that might each be a place, a group or a disease. `dated` hold periods."""
     dated = {c for c in dated if c in times or len(c) > 3 or _keeps_time(table, c)}
+    dated = {column for column in dated if column in times or not may_be_group(column)}
     columns = [column for column in table.columns if column not in dated]
     texts = [c for c in columns if table.sample(c) and not table.is_numeric(c)]
     skipped = set(texts)
@@ -88,10 +95,8 @@ def _compound_headings(
     table: Table, roles: dict[str, Role], texts: list[str]
 ) -> dict[str, Heading]:
     measured = [column for column in roles if roles[column] not in _BESIDE]
-    headings = factored(measured)
-    is_whole = all(column in headings for column in measured if roles[column] is Role.COUNT)
-    if not is_whole or not _are_groups({key for key, _ in headings.values()}):
-        headings = by_group([c for c in measured if roles[c] is not Role.IDENTIFIER]) or headings
+    headings = by_group([c for c in measured if roles[c] is not Role.IDENTIFIER])
+    headings = headings or factored(measured)
     keys = {key for key, _ in headings.values()}
     if not _are_groups(keys) and (not _could_be_places(keys) or _has_places(table, texts)):
         headings = {}
@@ -210,7 +215,9 @@ def _has_places(table: Table, texts: list[str]) -> bool:
 
 def _are_groups(keys: set[str]) -> bool:
     parts = [key for key in keys if not is_total_of_groups(key)]
-    are_groups = all(is_group(key) or key.lower() in lex.MISSING for key in parts)
+    are_groups = all(
+        is_group(key) or may_be_group(key) or key.lower() in lex.MISSING for key in parts
+    )
     return are_groups and len(keys) > 1 and any(map(is_group, parts))
 
 

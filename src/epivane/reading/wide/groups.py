@@ -1,8 +1,8 @@
 """Ages and sexes inside headings, as in `Malaria / Deaths / <5` and `Cases_F`."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from epivane.reading.columns.profiles import is_whole, some_numbers
@@ -23,6 +23,7 @@ from epivane.reading.words.labels import (
     cases_and_deaths,
     is_group,
     is_total_of_groups,
+    may_be_group,
     sex_of,
     totalled,
 )
@@ -30,7 +31,8 @@ from epivane.reading.words.time_words import month_named
 
 TOTAL = "Total"
 _LETTER = re.compile(r"(?<![^\s_(])[A-Z](?![^\s_)])")
-_LETTERED = lex.PLACES | lex.vocabulary("hepatitis hepatite vitamin group serogroup type form")
+_HEPATITIS = lex.vocabulary("hepatitis hepatite")
+_LETTERED = lex.PLACES | lex.vocabulary("vitamin group serogroup type form")
 _MOST_DATED = 3
 _CASES = (None, "cases")
 _MALE_AND_FEMALE = ("MF", "MW", "HF", "HM", "LP")
@@ -57,7 +59,10 @@ def with_letters_spelt(table: Table) -> Table:
         meanings = _sexes(columns) or cases_and_deaths(columns)
         meant = {columns[text]: full for text, full in meanings.items() if text in columns}
         around = f"{before.rpartition(GROUPED)[2]} {after.partition(GROUPED)[0]}"
-        if all(is_whole(table, column) for column in meant) and not mentions(around, _LETTERED):
+        is_label = mentions(around, _LETTERED) or (
+            mentions(before, _HEPATITIS) and not _sexes(columns)
+        )
+        if not is_label and all(is_whole(table, column) for column in meant):
             names |= {c: before + full + after for c, full in _by_size(table, meant).items()}
     names |= _bands_made_dates(table.columns)
     is_free = len({*names.values()} - {*table.columns}) == len(names)
@@ -66,7 +71,21 @@ def with_letters_spelt(table: Table) -> Table:
 
 def facets(headings: Iterable[str]) -> dict[str, Facets]:
     """Groups are taken out of a heading only if other groups have the same measure."""
-    found = {heading: _facets(heading) for heading in headings}
+    found = {heading: _facets(heading, is_group) for heading in headings}
+    shared = Counter(each.measure.lower() for each in found.values())
+    # In `5 and over (not pregnant)`, what is left is no measure.
+    lone = [h for h, each in found.items() if each.measure and shared[each.measure.lower()] == 1]
+    found |= {heading: Facets(heading) for heading in lone if may_be_group(heading)}
+    by_sex = {each.measure.lower() for each in found.values() if each.sex != TOTAL}
+    by_age = {each.measure.lower() for each in found.values() if each.age != TOTAL}
+    for heading, own in found.items() if by_sex or by_age else ():
+        measure, group, _ = _facets(own.measure, may_be_group)
+        if own.measure.lower() in by_sex & by_age or group == TOTAL:
+            continue
+        if measure.lower() in by_age and own.age == TOTAL:
+            found[heading] = Facets(measure, group, own.sex)
+        elif measure.lower() in by_sex and own.sex == TOTAL:
+            found[heading] = Facets(measure, own.age, group)
     groups = defaultdict[str, set[Facets]](set)
     for heading, each in found.items():
         groups[each.measure.lower()] |= {each} - {Facets(heading)}
@@ -132,13 +151,13 @@ def _sexes(labels: Iterable[str]) -> dict[str, str]:
     return deaths | {pair[0]: "Male", pair[1]: "Female", "T": TOTAL}
 
 
-def _facets(heading: str) -> Facets:
+def _facets(heading: str, fits: Callable[[str], bool]) -> Facets:
     parts, rest, groups = re.split(f"{GROUPED}|, ", heading), list[str](), dict[str, str]()
     for written in parts:
         part = (is_measure(written) and totalled(written)) or written
         while part and not is_total_of_groups(part):
             halves = ((part, ""), *cuts(part)[::-1], *(cut[::-1] for cut in cuts(part)))
-            if (found := next((each for each in halves if is_group(each[0])), None)) is None:
+            if (found := next((each for each in halves if fits(each[0])), None)) is None:
                 rest.append(part)
                 break
             group, part = found

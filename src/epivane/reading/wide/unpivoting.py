@@ -80,7 +80,9 @@ def _told_by(measures: list[str], key: str) -> dict[str, list[str]]:
     parts = [measure for measure in distinct if not is_total(measure)]
     weeks = [part_number(part, "week") or 99 for part in parts]
     if len(parts) > 1 and key != "(group)" and max(weeks) <= _WEEKS_IN_A_MONTH:
-        return {"(group)": measures, **told}
+        # As weeks, they would be taken for those of the year.
+        numbered = {part: f"part {week}" for part, week in zip(parts, weeks, strict=True)}
+        return {"(group)": [numbered.get(measure, measure) for measure in measures], **told}
     # Names that say nothing of what is counted may be places, or parts that add up.
     is_silent = len(parts) > 1 and {*map(number_role, parts)} <= {Role.UNKNOWN, Role.PLACE}
     return {"(heading)" if is_silent and key != "(location)" else "(measure)": measures, **told}

@@ -9,10 +9,13 @@ from typing import Literal
 from epivane.core.places.names import folded, plain
 from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import (
+    Role,
     count_kind,
     is_disease_word,
+    is_measure,
     mentions,
     names_disease,
+    number_role,
     says_more_than,
     words,
 )
@@ -46,6 +49,7 @@ _OF_WHICH = re.compile(
     r"|из них|zona (de )?(alerta|exito|seguridad|epidemi\w+)|(alert|action) (line|level)|target$)\b"
 )
 _AGE_UNITS = re.compile(r"\b(?:aged?s?|de|years?|yrs?|y|anos?|ans?|tahun|jahre|old)\b|[歳岁歲]")
+_LIKE_AN_AGE = re.compile(r"(?:aged?|de|edad|idade)?[ _<>=≤≥]*\d{1,3}(?!\d|st|nd|rd|th)")
 _MONTHS = re.compile(r"(?:months?|meses|mois|bulan)$")
 _AGE_BAND = re.compile(
     r"(?:<|under|menor(?:es)?|moins|less than) ?(?P<below>\d+)"
@@ -64,7 +68,8 @@ _SEXES = {
     ),
 }
 _AGED = vocabulary(
-    "child children adult adults elderly adolescents ninos adultos enfants adultes criancas idosos"
+    "child children adult adults elderly adolescents ninos adultos enfants adultes criancas idosos "
+    "nino adolescente joven adulto adultomayor"
 )
 _SUBGROUPS = vocabulary(
     "pregnant gestante gestantes embarazadas enceintes neonates newborns infants neonatos "
@@ -87,13 +92,13 @@ _POSITIVE = vocabulary(
     "detectavel reactive reactivo reagente confirmed confirmado confirmada confirme 陽性 阳性"
 )
 _RULED_OUT = re.compile(
-    r"\b(discarded|descartad[oa]|ecartee?|ruled out|not a case|duplicated?|duplicad[oa]|doublon"
+    r"\b(discarded|descartad[oa]|se descarta|ecartee?|infirmee?|pas un cas|ruled out|not a case"
+    r"|duplicated?|duplicad[oa]|doublon"
     r"|(entered|recorded) (twice|in error)|(test|dummy) (record|entry)|^repetid[oa]$"
     r"|(no cumple|nao atende|(does )?not meet(ing)?|ne repond pas)\D{0,12}defini\w+)\b"
 )
-_NOT_THE_CASE = vocabulary(
-    "no not non nao sample samples specimen swab tube muestra amostra echantillon prelevement "
-    "possible possibly probable posible possivel check if"
+_NOT_THE_CASE = lex.SAMPLES | vocabulary(
+    "no not non nao swab tube possible possibly probable posible possivel check if"
 )
 _THE_CASE = vocabulary("case caso record registro entry patient paciente later negative negativo")
 _NOTHING = vocabulary("none nil ninguno ninguna nenhum aucun")
@@ -107,8 +112,9 @@ _UNDECIDED = vocabulary(
 _REST = vocabulary(
     "other others otro otros otras outro outros outras autre autres unspecified specified missing "
     "blank default ign unk branco sin sem no non nao not indeterminate indeterminado diverse "
-    "divers intersex transgender unbekannt"
+    "divers intersex transgender unbekannt ignora ignorada"
 )
+_IN_A_REMAINDER = vocabulary("se em dato datos informacao informacion precise especificado given")
 _CASE_STATUSES = lex.UNCONFIRMED | vocabulary("sospechoso suspeito provavel")
 _STATUSES = vocabulary(
     "pending pendiente possible compatible linked lab laboratory laboratorio clinical clinico open "
@@ -122,7 +128,7 @@ _NO_PLACES = vocabulary(
     "active stable critical mild moderate severe casa hospital fallecido recuperado leve moderado "
     "grave vivo activo anulado paediatric paediatrics pediatrics pediatrie pediatria emergency "
     "urgences urgencias medicine medecine medicinainterna surgery chirurgie cirugia maternity "
-    "maternite maternidad maleward femaleward 是 否"
+    "maternite maternidad maleward femaleward muerto decede vivant 是 否"
 )
 _OF_DISEASES = lex.SOME_CASES | vocabulary(
     "acute chronic viral bacterial disease diseases syndrome infection yellow haemorrhagic "
@@ -238,6 +244,15 @@ def _is_subgroup(label: str) -> bool:
     return bool(said & _SUBGROUPS) and said <= _SUBGROUPS | _SEXES["female"]
 
 
+def may_be_group(label: str) -> bool:
+    """Beside ages or sexes, `60 e +` and `Not stated` are two more."""
+    said = set(words(label)) - lex.AGES - lex.SEXES
+    is_rest = bool(said & (_UNDECIDED | _REST)) and said <= _UNDECIDED | _REST | _IN_A_REMAINDER
+    is_derived = number_role(re.sub(r"\d", "", label)) is Role.DERIVED
+    is_aged = _LIKE_AN_AGE.match(plain(label)) and not is_derived
+    return bool((is_rest and said != {"no"}) or (is_aged and not is_measure(label)))
+
+
 def is_remainder(label: str) -> bool:
     """Of the groups in a column, that of those who fit no other."""
     return folded(label) in lex.MISSING or len(label) < 2 or mentions(label, _UNDECIDED | _REST)
@@ -280,7 +295,9 @@ def _rules_out(remark: str) -> bool:
     before, *after = _RULED_OUT.split(plain(remark), 1)
     rest = " ".join([before, *after[-1:]])
     is_about_the_case = after and not says_more_than(before, _THE_CASE)
-    is_plain = not mentions(rest, _NOT_THE_CASE) and not names_disease(rest)
+    is_plain = not mentions(re.sub(r"\bno\W*\d", "", rest), _NOT_THE_CASE) and not names_disease(
+        rest
+    )
     return bool(is_about_the_case and is_plain) or folded(remark) in _DISCARDED
 
 

@@ -125,7 +125,7 @@ OTHER_CONDITIONS = vocabulary(
     "underlying comorbidity chronic previous prior medical discharge source secondary other "
     "differential severity method form stage otra otras otro base cronica previa secundario "
     "diferencial asociada gravedad metodo forma outra outras associada autre autres associee "
-    "chronique secondaire gravite methode forme"
+    "chronique secondaire gravite methode forme sample specimen stool"
 )
 OF_A_DIAGNOSIS = vocabulary(
     "name nombre nome nom desc description code codigo type tipo final finale main primary "
@@ -233,19 +233,21 @@ RESULTS = vocabulary(
     "result results resultado resul resultat microscopy smear xpert elisa pcr rdt mrdt tdr igm ns "
     "culture lab test"
 )
+SAMPLES = vocabulary("sample samples specimen muestra amostra echantillon prelevement")
 VERDICTS = (CLASSIFICATIONS | RESULTS) - vocabulary("lab test")
 YES = vocabulary("true t yes y 1 si sí sim oui")
 TICKS = YES | vocabulary("✓ ✔ √ ☑")
 NO = vocabulary("false f no n 0 non nao")
 STRUCK = vocabulary(
-    "deleted discarded descartado duplicate duplicado void voided removed cancelled excluded"
+    "deleted discarded descartado duplicate duplicado void voided removed cancelled excluded "
+    "descarte"
 )
 STRUCK_BY_ZERO = vocabulary("recstatus")
 """Epi Info keeps its deleted records."""
 OTHER_STATUSES = vocabulary(
     "hiv vih pregnancy rh rhesus gram vaccination vaccine immunisation immunization marital "
     "vital health patient age epi risk hospital death nutritional employment outcome "
-    "water food contact referral claim payment tourniquet alert"
+    "water food contact referral claim payment tourniquet alert vaccinal vacunal exit"
 )
 """Words by which a status or a result does not say whether a record is a case."""
 KINDS = vocabulary(

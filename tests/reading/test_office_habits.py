@@ -415,3 +415,11 @@ def test_a_positive_retest_makes_a_case(read):
 def test_a_case_with_two_specimens_is_one(read):
     rows = (f"S{n},C{n // 2},Bo,2024-01-{1 + n // 2:02},F" for n in range(40))
     assert read("\n".join(["Specimen ID,Case ID,district,onset,sex", *rows])).values.sum() == 20
+
+
+@pytest.mark.parametrize("restarts", [[2], [2, 54]])
+def test_totals_may_start_again_by_another_reckoning_of_the_year(read, restarts):
+    counts = np.random.default_rng(0).poisson(9, 55)
+    totals = np.concatenate([part.cumsum() for part in np.split(counts, restarts)])
+    panel = read(table({"Bo": totals, "Kono": 2 * totals}, start="2022-12-18"))
+    assert series(panel)["Bo"][1:] == counts[1:].tolist()

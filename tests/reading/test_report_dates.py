@@ -176,9 +176,9 @@ def test_a_list_that_stops_at_full_pace_was_cut_off():
     assert epivane.read(tailing_off([20] * 30)).last_date == SUNDAY - dt.timedelta(10)
 
 
-def test_a_list_that_stops_at_a_lower_pace_is_asked_about():
+def test_a_list_that_stops_at_a_lower_pace_may_be_either():
     frame = tailing_off([20] * 20 + [15, 12, 10, 9, 8, 8, 7])
-    assert [question.key for question in epivane.inspect(frame).open] == ["ends"]
-    for answer, days in (("report", 0), ("onset", 10)):
-        panel = epivane.read(frame, answers={"ends": answer})
-        assert panel.last_date == SUNDAY - dt.timedelta(days)
+    panel = epivane.read(frame)
+    assert panel.last_date == SUNDAY - dt.timedelta(10)
+    assert any(note.warning and "ends=report" in note.message for note in panel.notes)
+    assert epivane.read(frame, answers={"ends": "report"}).last_date == SUNDAY

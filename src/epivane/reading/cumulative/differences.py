@@ -8,7 +8,7 @@ import numpy as np
 from epivane.core.arrays import Bools, Floats, Ints, carry_forward, previous_observed
 from epivane.core.messages.message import Message
 from epivane.core.panel import Note, Panel
-from epivane.core.periods import Calendar
+from epivane.core.periods import Calendar, Period
 from epivane.reading.log import Log
 from epivane.reading.panel.versions import transformed
 
@@ -126,7 +126,11 @@ def _restarts(totals: Floats, calendar: Calendar) -> Ints:
     now, held = totals[:, reported], carry_forward(totals[:, reported])
     both = ~np.isnan(now[:, 1:] + held[:, :-1])
     before, after = (np.where(both, part, 0).sum(0) for part in (held[:, :-1], now[:, 1:]))
-    new_year = np.diff(new_years(calendar, totals.shape[1]).cumsum()[reported]) > 0
+    # A week at the turn of the year may count for the year of its number, its date or its middle.
+    years = new_years(calendar, totals.shape[1]).cumsum()[reported]
+    days = calendar.dates(reported) + np.array([[0], [3 * (calendar.period is Period.WEEK)]])
+    turning = (np.diff(each) > 0 for each in (years, *days.astype("datetime64[Y]").astype(int)))
+    new_year = max(turning, key=lambda turns: np.count_nonzero(turns & (after < 0.9 * before)))
     collapses = after < np.where(new_year, 0.9, 0.2) * before
     # A busy January may hide a restart in the sum, but not in every place.
     turns = np.flatnonzero(new_year)

@@ -9,7 +9,7 @@ from epivane.reading.formats.table import distinct
 from epivane.reading.log import Log
 from epivane.reading.periods.cadence import date_of
 from epivane.reading.periods.times import UNDATED
-from epivane.reading.questions import HINT, STRONG, Question
+from epivane.reading.questions import STRONG, Question
 from epivane.reading.rows.arrivals import DAYS_COMPARED, DAYS_OF_PACE
 
 _LAST_DAYS, _LEAST_PEAK, _STRAGGLERS = 3, 5, 10
@@ -67,9 +67,19 @@ def _has_died_down(ages: Ints, last: int, end: int, log: Log) -> bool:
         "report": Message("ends.report", "There was none: the list is up to date."),
         "onset": Message("ends.onset", "It does not say: later cases were left out of the list."),
     }
-    question = Question("ends", asks, choices, is_kept=False)
+    question = Question("ends", asks, choices, "onset", is_kept=False)
     # The sum of a decline that goes on as fast.
     to_come = lately * lately / max(before - lately, 1)
-    why = Message("ends.tail", "The cases were tailing off.")
-    question.favour("report", STRONG if lately <= peak and to_come <= _STRAGGLERS else HINT, why)
-    return log.decide(question) == "report"
+    if lately <= peak and to_come <= _STRAGGLERS:
+        question.favour("report", STRONG, Message("ends.tail", "The cases were tailing off."))
+    if log.decide(question) == "report":
+        return True
+    said = Message(
+        "ends.early",
+        "The data ends at the last onset, {last}, though reports came in until {end}. If there was "
+        "no case in between, add `answers=ends=report`.",
+        last=date_of(last),
+        end=date_of(end),
+    )
+    log.warn("periods", said)
+    return False

@@ -155,10 +155,10 @@ def _facets(heading: str, fits: Callable[[str], bool]) -> Facets:
     parts, rest, groups = re.split(f"{GROUPED}|, ", heading), list[str](), dict[str, str]()
     for written in parts:
         part = (is_measure(written) and totalled(written)) or written
-        while part and not is_total_of_groups(part):
+        while part:
             halves = ((part, ""), *cuts(part)[::-1], *(cut[::-1] for cut in cuts(part)))
             if (found := next((each for each in halves if fits(each[0])), None)) is None:
-                rest.append(part)
+                rest += [] if is_total_of_groups(part) else [part]
                 break
             group, part = found
             groups["sex" if sex_of(group) else "age"] = group

@@ -18,7 +18,8 @@ from epivane.reading.words.headings import (
     says_more_than,
     words,
 )
-from epivane.reading.words.labels import finding, is_disease_name, is_no_place
+from epivane.reading.words.labels import is_disease_name, is_no_place
+from epivane.reading.words.verdicts import finding
 
 NONE = "none"
 _OWN_DISEASE = lex.CATEGORIES | lex.OF_A_DIAGNOSIS | lex.IDENTIFIERS

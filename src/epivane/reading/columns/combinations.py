@@ -16,7 +16,8 @@ from epivane.reading.words.headings import (
     text_role,
     words,
 )
-from epivane.reading.words.labels import cases_and_deaths, finding, is_statistic
+from epivane.reading.words.labels import cases_and_deaths, is_statistic
+from epivane.reading.words.verdicts import finding
 
 _COMBINED = lex.vocabulary("categoryoptioncombo attributeoptioncombo disaggregation")
 _TARGETS = lex.vocabulary("target targets meta metas cible objectif")

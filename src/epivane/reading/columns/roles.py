@@ -12,7 +12,7 @@ from epivane.reading.formats.table import Table
 from epivane.reading.log import Log
 from epivane.reading.questions import HINT, PROOF, Question
 from epivane.reading.words.headings import Role, text_role
-from epivane.reading.words.labels import findings, is_denial, is_known_status
+from epivane.reading.words.verdicts import findings, is_denial, is_known_status
 from epivane.spec.recipe import digest
 
 Pins = dict[str, str]

@@ -30,14 +30,13 @@ from epivane.reading.words.headings import (
     text_role,
     words,
 )
-from epivane.reading.words.labels import (
+from epivane.reading.words.labels import is_no_place, is_total_of_groups
+from epivane.reading.words.verdicts import (
     findings,
     is_case_status,
     is_code_word,
     is_denial,
     is_known_status,
-    is_no_place,
-    is_total_of_groups,
 )
 
 _MOST_LABELS, _MOST_ASKED = 8, 4

@@ -22,7 +22,7 @@ from epivane.reading.words.headings import (
     says_more_than,
     words,
 )
-from epivane.reading.words.labels import Finding, finding, findings, is_code_word, is_denial
+from epivane.reading.words.verdicts import Finding, finding, findings, is_code_word, is_denial
 
 ALL = "all"
 _MOST_LABELS, _MOST_CODES = 25, 8

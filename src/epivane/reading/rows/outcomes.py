@@ -12,7 +12,7 @@ from epivane.reading.questions import HINT, STRONG, Question
 from epivane.reading.rows.cells import ticked
 from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import count_kind, mentions, says_more_than, words
-from epivane.reading.words.labels import is_denial, is_known_status
+from epivane.reading.words.verdicts import is_denial, is_known_status
 
 NONE = "none"
 _DIED = lex.COUNTS["deaths"] | lex.vocabulary(

@@ -103,17 +103,12 @@ def _compound_headings(
     left = [c for c in measured if c not in headings and roles[c] is Role.COUNT]
     if not all(mentions(column, lex.TOTALS) for column in left):
         headings = {}
-    kinds = {count_kind(measure): measure for _, measure in headings.values()}
-    for column in (c for c in measured if c not in headings and is_plain_count(c)):
-        if (
-            mentions(column, lex.TOTALS)
-            and not mentions(column, lex.CUMULATIVE)
-            and (measure := kinds.get(count_kind(column)))
-        ):
-            headings[column] = Heading("Total", measure)
     # A count that is left over would be repeated for each heading, and then added up.
+    measures = {count_kind(measure): measure for _, measure in headings.values()}
     for column in left if headings else []:
-        headings.setdefault(column, Heading("Total", column))
+        is_alike = is_plain_count(column) and not mentions(column, lex.CUMULATIVE)
+        measure = measures.get(count_kind(column)) if is_alike else None
+        headings[column] = Heading("Total", measure or column)
     return headings
 
 

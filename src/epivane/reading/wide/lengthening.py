@@ -13,9 +13,9 @@ from epivane.reading.periods.spellings import part_number, stamp
 from epivane.reading.periods.time_columns import find_time_columns
 from epivane.reading.periods.ways import TimeColumns
 from epivane.reading.questions import PROOF, STRONG, Question
+from epivane.reading.wide.abbreviations import with_headings_in_full
 from epivane.reading.wide.across import headings_across, weigh_across
 from epivane.reading.wide.compound import Heading, cuts
-from epivane.reading.wide.groups import with_letters_spelt
 from epivane.reading.wide.unpivoting import unpivoted
 from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import Role, mentions, number_role, words
@@ -37,7 +37,7 @@ def lengthened(table: Table, options: DataOptions, log: Log) -> Table:
     answered = (log.judge.answers.get(key, "(") for key in ("location_column", "value_column"))
     is_told = bool(options.location_column or options.value_column)
     is_told = is_told or any(table.find(columns.split(",")[0]) for columns in answered)
-    table = table if is_told else with_letters_spelt(table)
+    table = table if is_told else with_headings_in_full(table)
     kind, periods = _season_headings(table, options, log) or _period_headings(table)
     if len(periods) == 1 and find_time_columns(table, options, log.aside()):
         periods = {}

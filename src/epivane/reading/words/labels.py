@@ -1,10 +1,8 @@
-"""What the text of a cell says: a total, an age band, a sex, a result."""
+"""What the text of a cell says: a total, an age band, a sex, a disease."""
 
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import pairwise
-from typing import Literal
 
 from epivane.core.places.names import folded, plain
 from epivane.reading.words import lexicon as lex
@@ -16,13 +14,10 @@ from epivane.reading.words.headings import (
     mentions,
     names_disease,
     number_role,
-    says_more_than,
     words,
 )
 from epivane.reading.words.lexicon import vocabulary
 from epivane.reading.words.translations import TRANSLATIONS
-
-Finding = Literal["discarded", "negative", "positive"]
 
 OLDEST = 999
 _TOTAL_OF = re.compile(
@@ -75,37 +70,7 @@ _SUBGROUPS = vocabulary(
     "pregnant gestante gestantes embarazadas enceintes neonates newborns infants neonatos "
     "lactantes nourrissons"
 )
-_DISCARDED = vocabulary(
-    "discarded descartado descartada descartados ecarte rejete loaitru nocase infirme cancelado "
-    "duplicidade revoked voided отменен 已删除卡 notacase noncase noncas nocaso ruledout excluded "
-    "forecast projected predicted "
-    "rejected denotified deleted duplicate duplicado cancelled notapproved void invalidated "
-    "verworfen scartato anulado annule doublon"
-)
-_NEGATIVE = vocabulary(
-    "negative notisolated amtinh nogrowth nichtnachgewiesen необнаружено negatief neg negativo "
-    "negativa negatif negativ notdetected undetected nodetectado naodetectado naodetectavel "
-    "nonreactive noreactivo naoreagente nonedetected nonefound noneisolated nopathogen 陰性 阴性"
-)
-_POSITIVE = vocabulary(
-    "positive duongtinh pozitif pos positivo positiva positif positiv detected detectado "
-    "detectavel reactive reactivo reagente confirmed confirmado confirmada confirme 陽性 阳性"
-)
-_RULED_OUT = re.compile(
-    r"\b(discarded|descartad[oa]|se descarta|ecartee?|infirmee?|pas un cas|ruled out|not a case"
-    r"|duplicated?|duplicad[oa]|doublon"
-    r"|(entered|recorded) (twice|in error)|(test|dummy) (record|entry)|^repetid[oa]$"
-    r"|(no cumple|nao atende|(does )?not meet(ing)?|ne repond pas)\D{0,12}defini\w+)\b"
-)
-_NOT_THE_CASE = lex.SAMPLES | vocabulary(
-    "no not non nao swab tube possible possibly probable posible possivel check if"
-)
-_THE_CASE = vocabulary("case caso record registro entry patient paciente later negative negativo")
-_NOTHING = vocabulary("none nil ninguno ninguna nenhum aucun")
-_PATHOGENS = vocabulary("pathogen organism virus agent agente germe")
-_DENIALS = vocabulary("no not non nao nicht sem sin pas aucun tidak")
-_RETURN_VISITS = vocabulary("revisit reattendance followup repeatvisit subsecuente retorno")
-_UNDECIDED = vocabulary(
+UNDECIDED = vocabulary(
     "known unknown done tested available applicable recorded stated yet ignorado desconocido "
     "inconnu warning signos sinais"
 )
@@ -115,12 +80,6 @@ _REST = vocabulary(
     "divers intersex transgender unbekannt ignora ignorada"
 )
 _IN_A_REMAINDER = vocabulary("se em dato datos informacao informacion precise especificado given")
-_CASE_STATUSES = lex.UNCONFIRMED | vocabulary("sospechoso suspeito provavel")
-_STATUSES = vocabulary(
-    "pending pendiente possible compatible linked lab laboratory laboratorio clinical clinico open "
-    "closed investigation estudio reported complete completed sospechoso suspeito provavel nexo "
-    "isolation treatment inconclusive indeterminate bestatigt wahrscheinlich verdacht"
-)
 _NO_PLACES = vocabulary(
     "yes no y n true false si sim nao oui non urban urbana urbano urbain rural periurban blood "
     "serum swab stool urine sputum csf home community inpatient outpatient opd ipd icu public "
@@ -247,7 +206,7 @@ def _is_subgroup(label: str) -> bool:
 def may_be_group(label: str) -> bool:
     """Beside ages or sexes, `60 e +` and `Not stated` are two more."""
     said = set(words(label)) - lex.AGES - lex.SEXES
-    is_rest = bool(said & (_UNDECIDED | _REST)) and said <= _UNDECIDED | _REST | _IN_A_REMAINDER
+    is_rest = bool(said & (UNDECIDED | _REST)) and said <= UNDECIDED | _REST | _IN_A_REMAINDER
     is_derived = number_role(re.sub(r"\d", "", label)) is Role.DERIVED
     is_aged = _LIKE_AN_AGE.match(plain(label)) and not is_derived
     return bool((is_rest and said != {"no"}) or (is_aged and not is_measure(label)))
@@ -255,73 +214,7 @@ def may_be_group(label: str) -> bool:
 
 def is_remainder(label: str) -> bool:
     """Of the groups in a column, that of those who fit no other."""
-    return folded(label) in lex.MISSING or len(label) < 2 or mentions(label, _UNDECIDED | _REST)
-
-
-def finding(label: str) -> Finding | None:
-    """A short label's verdict on a record. A sentence is a remark, whatever words it holds."""
-    # A system's own code, such as Go.Data's, has its meaning at the end.
-    said = words(label) if " " in label else words(label)[-4:]
-    if len(said) > 4:
-        return None
-    found = {"".join(said[-3:]), folded(label), *said, *map("".join, pairwise(said))}
-    if found & _DISCARDED:
-        return "discarded"
-    if found & _NEGATIVE:
-        return "negative"
-    return "positive" if found & _POSITIVE and not found & {"not", "no", "non", "nao"} else None
-
-
-def findings(labels: list[str], heading: str) -> list[Finding | None]:
-    """The verdict of each label in a column. Some have one only beside the others."""
-    said = set(map(folded, labels))
-    marks: dict[str, Finding] = {}
-    if said & {"case", "caso", "cas"}:
-        marks |= dict.fromkeys(vocabulary("contact contacto contato control"), "discarded")
-    if (mentions(heading, lex.RESULTS) and said & {"+", "p"}) or {"+", "-"} <= set(labels):
-        marks |= {"+": "positive", "p": "positive", "-": "negative", "n": "negative"}
-    marks |= {"+ve": "positive", "-ve": "negative"}
-    if said & {"r", "reactive"}:
-        marks |= {"r": "positive", "nr": "negative"}
-    if mentions(heading, lex.REMARKS):
-        return ["discarded" if _rules_out(label) else None for label in labels]
-    if mentions(heading, _PATHOGENS):
-        marks |= dict.fromkeys(_NOTHING, "negative")
-    return [marks.get(label.lower()) or finding(label) for label in labels]
-
-
-def _rules_out(remark: str) -> bool:
-    """`Discarded by the laboratory` does, but not `Sample discarded` or `Malaria ruled out`."""
-    before, *after = _RULED_OUT.split(plain(remark), 1)
-    rest = " ".join([before, *after[-1:]])
-    is_about_the_case = after and not says_more_than(before, _THE_CASE)
-    is_plain = not mentions(re.sub(r"\bno\W*\d", "", rest), _NOT_THE_CASE) and not names_disease(
-        rest
-    )
-    return bool(is_about_the_case and is_plain) or folded(remark) in _DISCARDED
-
-
-def is_denial(label: str) -> bool:
-    """`No parasites seen` and `Entered in error` are probably no cases; `Not known` may be one."""
-    said = words(label)
-    is_led = len(said) > 1 and said[0] in _DENIALS and said[1] not in _UNDECIDED
-    return is_led or "error" in said or folded(label) in _RETURN_VISITS
-
-
-def is_case_status(label: str) -> bool:
-    return len(words(label)) <= 3 and mentions(label, _CASE_STATUSES)
-
-
-def is_known_status(label: str) -> bool:
-    if is_denial(label):
-        return False
-    is_usual = mentions(label, _STATUSES | _CASE_STATUSES | _UNDECIDED) or names_disease(label)
-    return is_usual or bool(finding(label) or count_kind(label)) or is_no_place(label)
-
-
-def is_code_word(label: str) -> bool:
-    is_short = label.isascii() and label.isalnum() and len(label) <= 2
-    return is_short or label.lower() in ("yes", "true", "false")
+    return folded(label) in lex.MISSING or len(label) < 2 or mentions(label, UNDECIDED | _REST)
 
 
 def is_no_place(label: str) -> bool:

@@ -36,7 +36,7 @@ def records_of(
 ) -> Records:
     """In a `joined` table every measure is a covariate, and every level of place is kept."""
     pins, as_written = pinned_roles(table, log), table
-    table = lengthened(with_columns_chosen(table, pins), options, log)
+    table = lengthened(with_columns_chosen(table, pins), pins, options, log)
     table = with_measures_named(with_rows_chosen(table, pins, log))
     table, layout, is_list = _laid_out(table, pins, options, log, joined)
     describe(table, layout, pins, log)

@@ -43,6 +43,7 @@ _BUSY, _LONGEST_CLOSURE = 30, 3
 _SURELY_SOME, _FEWEST_LOADED = 10, 4
 _CUT_SHORT, _STILL_FLOWING = 0.8, 1 / 3
 _COMPARED = 8
+_NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True)
@@ -213,6 +214,22 @@ class Triangle:
 def by_version(latest: Floats, versions: int, width: int) -> Floats:
     """From (series, age now) to (series, version, age in that version)."""
     return sliding_window_view(latest, width, axis=1)[:, :versions]
+
+
+def comes_too_late(panel: Panel) -> bool:
+    """Whether a tenth of the count is usually still to come when a nowcast takes it for final."""
+    if panel.revisions is None:
+        return False
+    extent, period = EXTENTS[panel.calendar.period], panel.calendar.period
+    shares = []
+    for back, version in one_a_period(panel.revisions, period, extent.versions, 0).items():
+        end = panel.n_periods - back - extent.ages
+        if back in (extent.versions // 3, extent.versions // 2, extent.versions) and end > 0:
+            then = panel.revisions.undo(panel.values, panel.revisions.versions[version].item())
+            span = np.s_[panel.is_count, max(end - extent.settled, 0) : end]
+            now = np.nansum(panel.values[span], where=~np.isnan(then[span]))
+            shares += [np.nansum(then[span]) / now] if now >= _BUSY else []
+    return bool(shares and np.median(shares) < _NEARLY_ALL)
 
 
 def one_a_period(revisions: Revisions, period: Period, most: int, late: int = 0) -> dict[int, int]:

@@ -41,6 +41,7 @@ _GROWTH = {
 }
 # A longer doubling time would be carried far past what the reports can show.
 _LONGEST_PACE = 12
+_NEARLY_WHOLE = 1.1
 
 
 def figures(
@@ -89,6 +90,10 @@ def _numbers(forecast: Forecast, table: pl.DataFrame) -> dict[str, Floats | Date
     series = np.arange(panel.n_series)
     judged, threshold = raw["estimate"], raw.pop("threshold")
     tallied = tallies.year_to_date(panel)
+    if nowcast := forecast.nowcast:
+        # Last year's reports are all in, so they would make this year look mild.
+        whole_year = tallies.year_to_date(nowcast.estimated)["to_date"]
+        tallied["last_year"][whole_year > _NEARLY_WHOLE * tallied["to_date"] + 2] = np.nan
     is_in = ~np.isnan(raw["observed"]) & (latest == panel.n_periods - 1)
     ratios = {"incidence": tallies.incidence(panel, raw["observed"], among=is_in)}
     ratios |= {name: tallied.pop(name) for name in ("incidence_to_date", "fatality")}

@@ -5,7 +5,7 @@ from itertools import permutations
 
 from epivane.core.messages.message import Message
 from epivane.reading.columns import profiles
-from epivane.reading.columns.measures import without_running_totals
+from epivane.reading.columns.measures import without_earlier_years, without_running_totals
 from epivane.reading.columns.people import record_ids
 from epivane.reading.columns.roles import columns_named
 from epivane.reading.columns.shape import Shape
@@ -174,7 +174,8 @@ def _unnamed(shape: Shape) -> list[str]:
 
 
 def _counting(shape: Shape, role: Role) -> list[str]:
-    return without_running_totals([c for c in shape.numbers(role) if _could_count(shape, c)])
+    columns = [column for column in shape.numbers(role) if _could_count(shape, column)]
+    return without_earlier_years(without_running_totals(columns))
 
 
 def _could_count(shape: Shape, column: str) -> bool:

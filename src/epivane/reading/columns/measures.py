@@ -1,5 +1,6 @@
 """What each column of numbers is called, and of what kind it is."""
 
+import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -17,6 +18,10 @@ from epivane.reading.words.headings import (
 )
 
 _PARTS = lex.SOME_CASES - lex.UNCONFIRMED
+_IN_HOSPITAL = lex.vocabulary("currently current patients occupancy actualmente actuellement")
+_OF_A_PERIOD = lex.vocabulary("same mismo misma mesmo mesma meme en em").union(
+    lex.FILLER, *lex.TIME_PARTS.values()
+)
 
 
 class Measure(NamedTuple):
@@ -38,6 +43,7 @@ def target_measures(columns: list[str], pins: Pins) -> list[Measure]:
     measures = []
     for column, kind in zip(columns, kinds, strict=True):
         is_part = number_role(column) is Role.DERIVED or mentions(column, _PARTS)
+        is_part |= kind == "admissions" and mentions(column, _IN_HOSPITAL)
         name = kind if kind and uses[kind] == 1 and not is_part else column
         is_vague = vague == [column] and not uses["cases"] and words(column) != ("inc",)
         is_scaled = pins.get(column) == "rate" or (is_rate(column) and column not in pins)
@@ -82,6 +88,18 @@ def without_running_totals(columns: list[str]) -> list[str]:
         return (is_bare or _subject(column) in subjects) and not mentions(column, lex.INCIDENT)
 
     return [column for column in columns if not is_superseded(column)]
+
+
+def without_earlier_years(columns: list[str]) -> list[str]:
+    """In rows that have their own dates, `Cases 2022` beside `Cases 2023` is a comparison."""
+
+    def subject_and_year(column: str) -> tuple[frozenset[str], str]:
+        years = {word for word in words(column) if re.fullmatch(r"(19|20)\d\d", word)}
+        return _subject(column) - _OF_A_PERIOD - years, max(years, default="now")
+
+    dated = {column: subject_and_year(column) for column in columns}
+    latest = dict(sorted(dated.values(), key=lambda pair: pair[1]))
+    return [column for column, (subject, year) in dated.items() if year == latest[subject]]
 
 
 def declares_cumulative(heading: str) -> bool | None:

@@ -22,6 +22,7 @@ from epivane.reading.words.headings import Role, count_kind
 from epivane.reading.words.time_headings import event_of, says
 from epivane.spec.options.data import DataOptions
 
+DEATHS_TO_COME = "late deaths"
 DAYS_COMPARED, DAYS_OF_PACE = 182, 28
 # A list that is up to date has no more days' worth of reports after its last onset.
 _MOST_AFTER = 14
@@ -80,13 +81,20 @@ def _entry(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> tuple[
     return None
 
 
-def death_days(rows: Rows, has_died: Bools, reported: Ints, options: DataOptions, log: Log) -> Ints:
+def death_days(
+    rows: Rows, has_died: Bools, reported: Ints | None, options: DataOptions, log: Log
+) -> Ints | None:
     """A death cannot be known before it happens, though its case may long have been."""
-    deaths = rows.table.filter(has_died)
-    ends = [c for c in deaths.columns if event_of(c) == "outcome" and holds_periods(deaths, c)]
-    for column in sorted(ends, key=lambda column: count_kind(column) != "deaths"):
-        if (days := days_or_none(rows.table, column, options, log)) is not None:
-            return np.asarray(np.minimum(np.maximum(reported, days), reported.max()))
+    if reported is not None:
+        deaths = rows.table.filter(has_died)
+        ends = [c for c in deaths.columns if event_of(c) == "outcome" and holds_periods(deaths, c)]
+        for column in sorted(ends, key=lambda column: count_kind(column) != "deaths"):
+            if (days := days_or_none(rows.table, column, options, log)) is not None:
+                return np.asarray(np.minimum(np.maximum(reported, days), reported.max()))
+    said = Message(
+        "deaths.to_come", "Without dates of both report and death, late deaths are not estimated."
+    )
+    log.say(DEATHS_TO_COME, said)
     return reported
 
 

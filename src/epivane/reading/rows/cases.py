@@ -8,7 +8,7 @@ from epivane.core.messages.message import Message
 from epivane.reading.columns import profiles
 from epivane.reading.columns.layout import Layout
 from epivane.reading.columns.roles import commonest
-from epivane.reading.formats.table import Table, is_blank
+from epivane.reading.formats.table import NUMBER, Table, is_blank
 from epivane.reading.log import Log
 from epivane.reading.questions import HINT, SIGN, STRONG, Question
 from epivane.reading.rows.cells import ticked
@@ -109,16 +109,20 @@ def _verdict_columns(table: Table, layout: Layout) -> list[str]:
 
     def is_likely(column: str, role: Role) -> bool:
         sample = list(set(table.sample(column)))
+        found = findings(sample, column)
         if mentions(column, lex.REMARKS):
-            return layout.is_personal and any(findings(sample, column))
+            return layout.is_personal and any(found)
         is_silent = role in (Role.OTHER, Role.UNKNOWN, Role.CATEGORY, Role.STRATUM)
-        is_headed = role is Role.STATUS or (is_silent and any(findings(sample, column)))
-        return is_headed and len(sample) <= _MOST_LABELS and not _is_beside_the_point(column)
+        is_headed = role is Role.STATUS or (is_silent and any(found))
+        worded = [text for text in sample if not NUMBER.fullmatch(text)]
+        if table.is_numeric(column) and not (layout.is_personal and "negative" in found):
+            return False
+        return is_headed and len(worded) <= _MOST_LABELS and not _is_beside_the_point(column)
 
     found = [
         column
         for column, role in layout.spare.items()
-        if not table.is_numeric(column)
+        if not table.frame[column].dtype.is_numeric()
         and is_likely(column, role)
         and any(findings(table.labels(column).texts, column))
     ]
@@ -217,6 +221,11 @@ def _tested(table: Table, columns: list[str], log: Log) -> Table:
     choices = {"valid": Message("cases.not_negative", "Those that did not test negative.")}
     if (undecided := ~positive & ~negative).any() and positive.any():
         choices["positive"] = Message("cases.positive", "Only those that tested positive.")
+    alone = {f"test:{column}": column for column in _rival_tests(table, columns, negative)}
+    for choice, column in alone.items():
+        choices[choice] = Message(
+            "cases.one_test", "Those that are not negative in {column, quoted}.", column=column
+        )
     question = _question(table, columns[0], choices)
     why = Message(
         "cases.results",
@@ -229,14 +238,27 @@ def _tested(table: Table, columns: list[str], log: Log) -> Table:
     is_own = not any(map(names_disease, columns)) and mentions(
         columns[0], lex.RESULTS | lex.CLASSIFICATIONS
     )
-    is_own = is_own and all(map(_is_own, columns))
+    is_own = is_own and all(map(_is_own, columns)) and not alone
     question.favour("valid", STRONG if is_own else SIGN, why)
     if "positive" in choices and undecided.sum() > 0.02 * positive.sum():
         question.favour("positive", SIGN)
     choice = log.decide(question)
     if choice == ALL:
         return table
+    if choice in alone:
+        return _leaving_out(table, _rows(table, alone[choice], "negative"), alone[choice], log)
     return _leaving_out(table, negative if choice == "valid" else ~positive, columns[0], log)
+
+
+def _rival_tests(table: Table, columns: list[str], negative: Bools) -> list[str]:
+    """Those that could stand alone, if one may be for another disease or for an old infection."""
+
+    def may_be_aside(column: str) -> bool:
+        return names_disease(column) or "igg" in words(column) or not mentions(column, lex.RESULTS)
+
+    if not any(map(may_be_aside, columns)):
+        return []
+    return [c for c in columns if not np.array_equal(_rows(table, c, "negative"), negative)]
 
 
 def _by_code(table: Table, layout: Layout, log: Log) -> Table:

@@ -42,6 +42,7 @@ _OF_THE_CASE = (_DIED | _OUTCOMES | lex.OUTCOMES | lex.TIME_PARTS["date"]).union
         "community facility arrival"
     )
 )
+_CIRCUMSTANCES = lex.vocabulary("cause causa place lugar lieu local").union(_DIED, lex.FILLER)
 _MOST_OUTCOMES = 12
 
 
@@ -61,6 +62,7 @@ def deaths_columns(table: Table, times: list[str], log: Log) -> list[str]:
     question = Question("deaths_column", asks, choices, NONE, partial(columns_named, table, NONE))
     question.is_kept = False  # The first death may come next week.
     likely = [c for c in columns if _is_plain(table, c) or _is_lettered(table, c)]
+    likely.sort(key=_describes_deaths)
     if own or likely:
         question.favour(",".join(own or likely[:1]), STRONG if own else HINT)
     if (choice := log.decide(question)) != NONE:
@@ -84,6 +86,8 @@ def deaths_columns(table: Table, times: list[str], log: Log) -> list[str]:
 
 def died(table: Table, column: str) -> Bools:
     """By an outcome such as `Died`, or by a yes or a date under a heading such as `death`."""
+    if _describes_deaths(column):
+        return table.labels(column).rows(_is_filled_in)
     is_headed = mentions(column, _DIED)
     is_dated = is_headed and not mentions(column, _OTHER_DATES)
     asks_if_alive = not is_headed and mentions(column, lex.SURVIVED)
@@ -95,12 +99,24 @@ def died(table: Table, column: str) -> Bools:
     return table.labels(column).rows(says_so) | (is_headed & ticked(table, column))
 
 
+def _describes_deaths(column: str) -> bool:
+    """`Cause of death` is filled in for the dead, though perhaps not for all of them."""
+    said = set(words(column))
+    return said <= _CIRCUMSTANCES and bool(said & _DIED and said - _DIED - lex.FILLER)
+
+
+def _is_filled_in(text: str) -> bool:
+    return not (is_blank(text) or mentions(text, _ALIVE | lex.NO - {"d"} | {"not"}))
+
+
 def _is_date(text: str) -> bool:
     return len(text) > 5 and not NO_DATE.fullmatch(text) and stamp(text) is not None
 
 
 def _is_own(table: Table, column: str) -> bool:
     """A yes under `Death in the compound` is somebody else's death."""
+    if _describes_deaths(column):
+        return False
     is_in_words = any(map(_is_death, table.labels(column).texts))
     return _is_plain(table, column) and (is_in_words or not says_more_than(column, _OF_THE_CASE))
 
@@ -138,7 +154,7 @@ def _point_out_unknown(table: Table, column: str, log: Log) -> None:
 
 def _may_tell(table: Table, column: str) -> bool:
     """By its heading, or else by having a few labels of which one is a death."""
-    if mentions(column, _OF_OTHERS):
+    if mentions(column, _OF_OTHERS) and not _describes_deaths(column):
         return False
     is_headed = mentions(column, _DIED | lex.SURVIVED | lex.OUTCOMES)
     is_labelled = len(set(table.sample(column))) <= _MOST_OUTCOMES and not table.is_numeric(column)

@@ -66,10 +66,10 @@ def readings_in(
                 rows, layout, measure, values, grouping, is_list or omits_zeros, log
             )
         found = list(_readings(rows, chosen, numbers, measure, is_target))
-        if late is not None:
-            own, known = values[measure.column], late
-            if measure.column in layout.died:
-                known = death_days(rows, own > 0, late, options, log)
+        own, known = values[measure.column], late
+        if measure.column in layout.died:
+            known = death_days(rows, own > 0, late, options, log)
+        if known is not None:
             found = with_arrivals(found, rows, known, own, grouping)
         readings += found
         if breakdowns and is_target and measure.kind == "count":

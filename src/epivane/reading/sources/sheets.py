@@ -181,6 +181,6 @@ def _labelled(table: Table, column: str, label: str) -> Table:
 def _has_periods(table: Table, options: DataOptions, log: Log) -> bool:
     lenient, trial = DataOptions(period=options.period or "week"), log.aside()
     try:
-        return bool(find_time_columns(lengthened(table, lenient, trial), lenient, trial))
+        return bool(find_time_columns(lengthened(table, {}, lenient, trial), lenient, trial))
     except InputError:
         return True

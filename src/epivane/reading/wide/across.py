@@ -11,6 +11,7 @@ from epivane.reading.formats.table import Table
 from epivane.reading.questions import HINT, SIGN, STRONG, Question
 from epivane.reading.wide.compound import Heading, factored
 from epivane.reading.wide.groups import by_group
+from epivane.reading.wide.namesakes import is_namesake
 from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import (
     Role,
@@ -138,6 +139,8 @@ def _bare_headings(table: Table, roles: dict[str, Role], texts: list[str]) -> di
         roles[column] in (Role.COUNT, Role.VALUE) and not is_total(column) and len(column) > 1
         for column in places
     )
+    if unknown == 1 and not is_long:
+        unknown += any(is_namesake(table, column, places) for column in roles)
     if unknown < 2 or (is_long and unknown < 0.9 * len(places)) or _has_places(table, texts):
         return {}
     return {column: Heading(column) for column in places}

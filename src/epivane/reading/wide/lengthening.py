@@ -4,6 +4,7 @@ from collections import Counter
 
 from epivane.core.errors import InputError
 from epivane.core.messages.message import Message
+from epivane.reading.columns.roles import Pins
 from epivane.reading.formats.headers import GROUPED
 from epivane.reading.formats.table import Table
 from epivane.reading.log import Log
@@ -16,6 +17,7 @@ from epivane.reading.questions import PROOF, STRONG, Question
 from epivane.reading.wide.abbreviations import with_headings_in_full
 from epivane.reading.wide.across import headings_across, weigh_across
 from epivane.reading.wide.compound import Heading, cuts
+from epivane.reading.wide.namesakes import with_namesakes
 from epivane.reading.wide.unpivoting import unpivoted
 from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import Role, mentions, number_role, words
@@ -32,7 +34,7 @@ _SERIES = (
 _KEYS = {"places": "(location)", "groups": "(group)", "diseases": "(disease)"}
 
 
-def lengthened(table: Table, options: DataOptions, log: Log) -> Table:
+def lengthened(table: Table, pins: Pins, options: DataOptions, log: Log) -> Table:
     """The table with one row for each cell, if it is wide."""
     answered = (log.judge.answers.get(key, "(") for key in ("location_column", "value_column"))
     is_told = bool(options.location_column or options.value_column)
@@ -67,6 +69,8 @@ def lengthened(table: Table, options: DataOptions, log: Log) -> Table:
         return table
     numbers = (c for c in table.columns if c not in dated and table.is_numeric(c))
     headings = headings or {column: Heading(column) for column in numbers}
+    if layout == "places" and headings:
+        headings = with_namesakes(table, headings, dated, pins, log)
     log.say(
         "layout",
         Message(

@@ -23,10 +23,14 @@ _PHRASES = {
     ),
     r"\b(?:year )?to date\b|\bso far\b|\brunning total\b": " cumulative ",
     r"\b(?:last|past) (?:\d+ )?(?:year|week|month|season|day)s?\b": " previous ",
+    r"\b(?:ano|semana|mes) pass?ad[oa]\b|\b(?:year|week) (?:before|ago)\b|\b[lp]y$": " previous ",
+    r"\b(?:an|annee|semaine|mois) derniere?\b": " previous ",
+    r"^previous day (admission|death)s? (?=\w)": r"\1s ",
     r"\b(?:7|14|28) ?-?(?:d|days?|tage|dias|jours|giorni|hari)\b": " rolling ",
     r"\blast ?(?:7|14|28)\b": " rolling ",
     r"\btipo (?:de )?(?:dx|diagnostico)\b": "classification",
     r"\b[sn] ?- ?1$": " previous ",
+    r"\big ([gm])\b": r"ig\1",
     r"\bblood (?:group|type)": "rhesus group",
     r"\bfec(?:ha)? def\b": "fecha defuncion",
     r"\b(health|reporting) units?\b": r"\1 facility",
@@ -37,7 +41,7 @@ _PHRASES = {
     r"^review ?state$": "record status",
     r"\bhealth condition": "underlying condition",
     r"^s ?/ ?n$|^sn$": "no",
-    r"\binf(?= (?:a|b|all)\b)|\b(?:a ?)?h\d+n\d+\w*": " influenza ",
+    r"\binf(?= (?:a|b|all)\b)|\b(?:a ?\(?)?(?:2009 )?h\d+n\d+\w*|\ba ?\(h\d+\)": " influenza ",
     r"\s#|#$|\bn[°º]": " no ",
 }
 _TIME_WORDS = (lex.START | lex.END | lex.MMWR | lex.ONSET | lex.OUTBREAKS | lex.NUMBERING).union(

@@ -39,6 +39,7 @@ _RULED_OUT = re.compile(
     r"|(entered|recorded) (twice|in error)|(test|dummy) (record|entry)|^repetid[oa]$"
     r"|(no cumple|nao atende|(does )?not meet(ing)?|ne repond pas)\D{0,12}defini\w+)\b"
 )
+_MEASURED = re.compile(r"[\d.,]*[1-9][\d.,]*")
 _NOT_THE_CASE = lex.SAMPLES | vocabulary(
     "no not non nao swab tube possible possibly probable posible possivel check if"
 )
@@ -46,7 +47,12 @@ _THE_CASE = vocabulary("case caso record registro entry patient paciente later n
 _NOTHING = vocabulary("none nil ninguno ninguna nenhum aucun")
 _PATHOGENS = vocabulary("pathogen organism virus agent agente germe")
 _DENIALS = vocabulary("no not non nao nicht sem sin pas aucun tidak")
-_RETURN_VISITS = vocabulary("revisit reattendance followup repeatvisit subsecuente retorno")
+_RETURN_VISITS = vocabulary(
+    "revisit reattendance followup followupvisit repeatvisit returnvisit old oldcase subsecuente "
+    "retorno control controle seguimiento reconsulta suivi ancien anciencas"
+)
+_CYCLES = vocabulary("ct cq")
+_MOST_GRADES = 8
 _CASE_STATUSES = lex.UNCONFIRMED | vocabulary("sospechoso suspeito provavel")
 _STATUSES = vocabulary(
     "pending pendiente possible compatible linked lab laboratory laboratorio clinical clinico open "
@@ -84,7 +90,16 @@ def findings(labels: list[str], heading: str) -> list[Finding | None]:
         return ["discarded" if _rules_out(label) else None for label in labels]
     if mentions(heading, _PATHOGENS):
         marks |= dict.fromkeys(_NOTHING, "negative")
-    return [marks.get(label.lower()) or finding(label) for label in labels]
+    if mentions(heading, _CYCLES):
+        marks |= dict.fromkeys(("undetermined", "undet", "no ct", "nd"), "negative")
+    found = {
+        label: marks.get(label.lower()) or finding(label)
+        for label in labels
+        if not _MEASURED.fullmatch(label)
+    }
+    # A test may give a figure, such as a density, wherever it finds something.
+    is_measured = "negative" in found.values() and len(labels) - len(found) > _MOST_GRADES
+    return [found.get(label, "positive" if is_measured else None) for label in labels]
 
 
 def _rules_out(remark: str) -> bool:

@@ -1,5 +1,6 @@
 """What a director must know before acting on the bulletin."""
 
+import numpy as np
 import polars as pl
 
 from epivane.core.messages.message import Message, ReaderMessage
@@ -7,15 +8,17 @@ from epivane.core.panel import KEYS
 from epivane.outputs.bulletin.scope import ON_ALERT, Scope
 from epivane.outputs.bulletin.words import names
 from epivane.reading.periods.resampling import FIRST_CASE
+from epivane.reading.rows.arrivals import DEATHS_TO_COME
 from epivane.surveillance.status import NO_HISTORY, NO_THRESHOLD, SILENT
 
 _NAMED = 4
 _POOR_COVERAGE = 0.8
+_LATELY, _SOME_DEATHS = 91, 3
 
 
 def cautions(scope: Scope) -> list[Message]:
     checks = [_since, _lost, _silent, _lagging, _vanished, _doubted, _unjudged]
-    checks += [_rule_changed, _failed]
+    checks += [_slow, _deaths_to_come, _rule_changed, _failed]
     checks += [_beaten, _narrow] if scope.quotes_forecast else []
     return [caution for check in checks if (caution := check(scope))]
 
@@ -114,6 +117,31 @@ def _doubted(scope: Scope) -> Message | None:
         "caution.doubted",
         "The latest report looks incomplete, and is not read as a fall: {names}.",
         names=scope.labels(doubted, _NAMED),
+    )
+
+
+def _slow(scope: Scope) -> Message | None:
+    if not scope.bulletin.comes_too_late:
+        return None
+    return ReaderMessage(
+        "caution.slow",
+        "Many reports come so late that even the estimates of recent cases are too low.",
+    )
+
+
+def _deaths_to_come(scope: Scope) -> Message | None:
+    """Only while people are dying, since else it would stand in every bulletin."""
+    panel = scope.panel
+    if all(note.topic != DEATHS_TO_COME for note in panel.notes):
+        return None
+    deaths = [target.name for target in panel.targets if target.deaths_among]
+    series = scope.places.filter(pl.col("target").is_in(deaths))["series"].to_numpy()
+    if np.nansum(panel.values[series, -round(_LATELY / scope.period.days) :]) < _SOME_DEATHS:
+        return None
+    return ReaderMessage(
+        "caution.deaths",
+        "Deaths are counted by the date of the case, so the latest are too few, and so is their "
+        "forecast.",
     )
 
 

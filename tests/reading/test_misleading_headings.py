@@ -1,0 +1,111 @@
+"""Columns that a word of their heading would give the wrong role."""
+
+import numpy as np
+import pytest
+
+import epivane
+from tests.reading.test_cross_tables import FEW, A, B, C, D, weekly
+from tests.reading.test_office_habits import deaths, people
+from tests.reading.views import series, targets
+
+
+def across(*headings):
+    return weekly(",".join(["week", *headings]), *[A, B, C, D][: len(headings)], lead=())
+
+
+@pytest.mark.parametrize("name", ["Sunshine Coast", "Lluvia de Oro", "Test Valley", "Long An"])
+def test_a_place_with_a_measurement_in_its_name(read, name):
+    panel = read(across("Gold Coast", name, "Cairns"))
+    assert series(panel) == {"Gold Coast": [*A], name: [*B], "Cairns": [*C]}
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [("Cairns", "Wind River"), ("Cairns", "Mackay", "Wind River"), ("Ulm", "Rain", "Hof")],
+)
+def test_what_may_be_a_place_or_a_measurement_is_asked_about(write, headings):
+    path = write(across(*headings))
+    (question,) = epivane.inspect(path).open
+    name = question.key.removeprefix("column:")
+    assert set(series(epivane.read(path, answers={question.key: "place"}))) == set(headings)
+    panel = epivane.read(path, answers={question.key: "covariate"})
+    assert list(panel.covariates) == [name]
+    assert name not in series(panel)
+
+
+@pytest.mark.parametrize("name", ["Sunshine hours", "Rainfall (mm)", "Rain Cairns", "Tests done"])
+def test_a_measurement_among_places_stays_one(read, name):
+    assert series(read(across("Mackay", name, "Cairns"))) == {"Mackay": [*A], "Cairns": [*C]}
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        ("Cases 2024", "Cases 2023"),
+        ("Cases", "Cases same week 2023"),
+        ("Casos", "Casos año pasado"),
+        ("Cas", "Cas an dernier"),
+        ("Cases", "Cases PY"),
+    ],
+)
+def test_an_earlier_year_beside_the_cases_is_no_target(read, headings):
+    panel = read(across(*headings))
+    assert (targets(panel), series(panel)) == (["cases"], {"All": [*A]})
+
+
+def test_patients_in_hospital_are_no_admissions(read):
+    assert targets(read(across("cases", "hospitalizedCurrently"))) == [
+        "cases",
+        "hospitalizedCurrently",
+    ]
+    admitted = "previous_day_admission_influenza_confirmed"
+    panel = read(across(admitted, "total_patients_hospitalized_confirmed_influenza"))
+    assert series(panel, admitted) == {"All": [*A]}
+
+
+def test_every_type_of_influenza_is_a_target(read):
+    names = ["A (2009 H1N1)", "A (H3)", "B", "H3N2v"]
+    assert targets(read(weekly(",".join(["week", *names]), A, B, C, FEW, lead=()))) == names
+
+
+def total(panel):
+    return np.nansum(panel.cube[:, 0])
+
+
+@pytest.mark.parametrize(
+    ("heading", "negative"),
+    [("PCR Ct", "Not detected"), ("Ct", "Undetermined"), ("Parasite density", "Neg")],
+)
+def test_a_figure_beside_negatives_is_a_positive(write, heading, negative):
+    cells = [negative if n % 4 == 0 else f"{18 + n / 2}" for n in range(40)]
+    assert total(epivane.inspect(write(people(heading, cells))).likeliest) == 30
+
+
+@pytest.mark.parametrize("label", ["Control", "Ancien cas", "Seguimiento"])
+def test_return_visits_are_asked_about(write, label):
+    found = epivane.inspect(write(people("Visit type", [label, "New", "New", "New"])))
+    assert [question.choices[0] for question in found.open] == [f"not:{label}"]
+    assert total(found.likeliest) == 30
+
+
+RESULTS = ["Positive,Negative", "Negative,Positive", "Negative,Negative", "Positive,Positive"]
+
+
+@pytest.mark.parametrize("side", ["IgG", "Widal", "Malaria RDT"])
+def test_a_side_test_makes_no_case_unasked(write, side):
+    path = write(people(f"PCR result,{side}", RESULTS))
+    assert [question.key for question in epivane.inspect(path).open] == ["cases:PCR result"]
+    assert total(epivane.read(path, answers={"cases": "test:PCR result"})) == 20
+    assert total(epivane.read(path, answers={"cases": "valid"})) == 30
+
+
+def test_either_of_two_diagnostic_tests_makes_a_case(read):
+    assert total(read(people("NS1,IgM", RESULTS))) == 30
+
+
+def test_a_cause_of_death_may_stand_for_the_outcome(write, read):
+    path = write(people("Cause of death", ["Shock", "", "N/A", "Not applicable"]))
+    assert [question.key for question in epivane.inspect(path).open] == ["deaths_column"]
+    assert deaths(epivane.read(path, answers={"deaths_column": "Cause of death"})) == 10
+    both = people("Outcome,Cause of death", ["Died,Shock", "Died,", "Alive,", "Alive,"])
+    assert deaths(read(both)) == 20

@@ -105,25 +105,29 @@ def test_a_slide_from_a_plateau_is_taken_for_late_reports(shares):
     assert np.median([result.point.min() for result in results]) > 800
 
 
-@pytest.mark.parametrize(("longest", "is_said"), [(20, False), (90, True)])
-def test_delays_past_the_nowcasts_reach_are_pointed_out(tmp_path, longest, is_said):
-    frame = listed(np.full(400, 10))
+@pytest.mark.parametrize(("days", "longest"), [(600, 20), (600, 200), (180, 200)])
+def test_delays_past_the_nowcasts_reach_are_pointed_out(tmp_path, days, longest):
+    frame = listed(np.full(days, 10))
     delays = np.random.default_rng(1).integers(0, longest, len(frame))
     frame = frame.with_columns(report_date=frame["onset"].to_numpy() + delays)
-    epivane.forecast(frame.filter(pl.col("report_date") <= SUNDAY)).write(tmp_path)
-    assert ("even the estimates of recent cases are too low" in opening_of(tmp_path)) == is_said
+    frame = frame.filter(pl.col("report_date") <= SUNDAY)
+    bulletin = epivane.forecast(frame, period="week", calendar="iso").write(tmp_path)
+    is_slow = longest > 12 * 7
+    assert ("even the estimates of recent cases are too low" in opening_of(tmp_path)) == is_slow
+    assert bool(bulletin.figures["last_year"].count()) != is_slow
 
 
 @pytest.mark.parametrize("is_dated", [False, True])
 def test_deaths_that_cannot_be_nowcast_are_said_to_be_too_few(tmp_path, is_dated):
-    frame = listed(np.full(200, 10))
+    frame = listed(np.full(600, 10))
     day = pl.col("onset") + pl.duration(days=9)
     has_died = (pl.int_range(pl.len()) % 10 == 0) & (day <= SUNDAY)
     frame = frame.with_columns(outcome=pl.when(has_died).then(pl.lit("Died")).otherwise(None))
     if is_dated:
         frame = frame.with_columns(date_of_death=pl.when(has_died).then(day))
-    epivane.forecast(frame, period="week", calendar="iso").write(tmp_path)
+    bulletin = epivane.forecast(frame, period="week", calendar="iso").write(tmp_path)
     assert ("the latest are too few" in opening_of(tmp_path)) != is_dated
+    assert bulletin.figures.filter(target="deaths", is_total=True)["last_year"].count() == is_dated
 
 
 @pytest.mark.parametrize(("days", "is_compared"), [(0, True), (154, False)])

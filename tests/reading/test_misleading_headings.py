@@ -6,7 +6,7 @@ import pytest
 import epivane
 from tests.reading.test_cross_tables import FEW, A, B, C, D, weekly
 from tests.reading.test_office_habits import deaths, people
-from tests.reading.views import series, targets
+from tests.reading.views import series, table, targets
 
 
 def across(*headings):
@@ -109,3 +109,71 @@ def test_a_cause_of_death_may_stand_for_the_outcome(write, read):
     assert deaths(epivane.read(path, answers={"deaths_column": "Cause of death"})) == 10
     both = people("Outcome,Cause of death", ["Died,Shock", "Died,", "Alive,", "Alive,"])
     assert deaths(read(both)) == 20
+
+
+@pytest.mark.parametrize("name", ["Doses given", "River level", "Reports received", "Breteau"])
+def test_other_counts_beside_places_are_no_cases(read, name):
+    panel = read(across("Kisumu", "Siaya", "Busia", name))
+    assert series(panel) == {"Kisumu": [*A], "Siaya": [*B], "Busia": [*C]}
+    assert list(panel.covariates) == [name]
+
+
+def test_an_unknown_phrase_among_names_is_asked_about(write, read):
+    assert len(series(read(across("Kisumu", "Siaya", "Busia", "Kisumu east")))) == 4
+    found = epivane.inspect(write(across("Kisumu", "Siaya", "Busia", "Wells chlorinated")))
+    assert [question.key for question in found.open] == ["column:Wells chlorinated"]
+
+
+@pytest.mark.parametrize("name", ["Death Valley", "Case-Pilote", "Marburg", "Sari"])
+def test_a_place_that_is_named_like_a_count_is_asked_about(write, name):
+    found = epivane.inspect(write(across("Kassel", name, "Fulda", "Amol")))
+    assert [question.key for question in found.open] == ["layout"]
+    assert series(found.likeliest)[name] == [*B]
+
+
+def test_poblacion_is_a_place_if_it_is_no_population(read):
+    assert series(read(across("Poblacion", "Mabini", "San Roque")))["Poblacion"] == [*A]
+    steady = weekly("week,Poblacion,Mabini,San Roque", 9000 + np.arange(12), B, C, lead=())
+    assert list(series(read(steady))) == ["Mabini", "San Roque"]
+
+
+def test_man_is_a_city(read):
+    places = {"Man": [4, 6], "Divo": [3, 1], "Daloa": [2, 8]}
+    assert series(read(table(places))) == places
+
+
+@pytest.mark.parametrize(
+    "names", [["Influenza A", "Influenza B"], ["A (H1)", "A (H3)", "B Victoria", "B Yamagata"]]
+)
+def test_types_of_a_disease_are_no_places(read, names):
+    assert sorted(targets(read(across(*names)))) == names
+
+
+def test_a_disease_by_the_codes_of_places(read):
+    assert set(series(read(across("Cases AR", "Cases PY", "Cases BR")))) == {"AR", "PY", "BR"}
+
+
+def test_figures_beside_positives_are_asked_about(write):
+    path = write(people("IgM result", ["Positive", "0.3", "0.8", "Positive"]))
+    assert epivane.inspect(path).open
+    assert total(epivane.read(path, answers={"cases": "positive"})) == 20
+
+
+def test_rows_that_an_answer_leaves_out_still_show_how_far_the_list_runs(write):
+    text = people("Visit type", ["New"]) + "".join(
+        f"\nQ{day},Bo,F,2024-02-{day:02},Follow-up" for day in range(1, 20)
+    )
+    panel = epivane.read(write(text), answers={"column:Visit type": "not:Follow-up"})
+    assert (str(panel.last_date), total(panel)) == ("2024-02-19", 40)
+
+
+def test_such_a_place_under_a_measure(read):
+    panel = read(across("Cases Cairns", "Cases Sunshine Coast", "Cases Long An", "Cases Mackay"))
+    assert series(panel) == {
+        "Cairns": [*A],
+        "Sunshine Coast": [*B],
+        "Long An": [*C],
+        "Mackay": [*D],
+    }
+    panel = read(across("Malaria Bo", "Malaria Kono", "Malaria Tests", "Malaria Tests Bo"))
+    assert list(series(panel)) == ["Bo", "Kono"]

@@ -36,11 +36,10 @@ def records_of(
 ) -> Records:
     """In a `joined` table every measure is a covariate, and every level of place is kept."""
     pins, as_written = pinned_roles(table, log), table
-    table = lengthened(with_columns_chosen(table, pins), pins, options, log)
-    table = with_measures_named(with_rows_chosen(table, pins, log))
+    every_row = lengthened(with_columns_chosen(table, pins), pins, options, log)
+    table = with_measures_named(with_rows_chosen(every_row, pins, log))
     table, layout, is_list = _laid_out(table, pins, options, log, joined)
     describe(table, layout, pins, log)
-    whole = table
     if not joined:
         table = only_cases(table, layout, log)
     if layout.is_personal:
@@ -60,8 +59,8 @@ def records_of(
     omits_zeros = any(mentions(column, _DHIS2) for column in layout.where.used)
     readings, groups = readings_in(rows, layout, is_list, omits_zeros, options, log)
     ends = [last_report(readings, log if is_alone else None)]
-    if is_list and whole is not table:
-        ends.append(lists.last_day(whole, layout.when, options, log))
+    if is_list and len(table) < len(every_row):
+        ends.append(lists.last_day(every_row, layout.when, options, log))
     is_among_lists = is_list and not is_alone
     return Records(
         name=table.name,

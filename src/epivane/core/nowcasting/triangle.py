@@ -10,6 +10,7 @@ from epivane.core.arrays import Bools, Floats, Ints, median_observed, or_else
 from epivane.core.panel import Panel
 from epivane.core.periods import Calendar, Period
 from epivane.core.revisions import Revisions
+from epivane.core.work.memo import once_for_each
 
 
 @dataclass(frozen=True)
@@ -216,19 +217,20 @@ def by_version(latest: Floats, versions: int, width: int) -> Floats:
     return sliding_window_view(latest, width, axis=1)[:, :versions]
 
 
+@once_for_each
 def comes_too_late(panel: Panel) -> bool:
     """Whether a tenth of the count is usually still to come when a nowcast takes it for final."""
     if panel.revisions is None:
         return False
     extent, period = EXTENTS[panel.calendar.period], panel.calendar.period
-    shares = []
-    for back, version in one_a_period(panel.revisions, period, extent.versions, 0).items():
+    furthest = min(extent.versions, panel.n_periods - extent.width)
+    versions, shares = list(one_a_period(panel.revisions, period, furthest).items()), []
+    for back, version in versions[:: -max(len(versions) // 4, 1)][:3]:
+        then = panel.revisions.undo(panel.values, panel.revisions.versions[version].item())
         end = panel.n_periods - back - extent.ages
-        if back in (extent.versions // 3, extent.versions // 2, extent.versions) and end > 0:
-            then = panel.revisions.undo(panel.values, panel.revisions.versions[version].item())
-            span = np.s_[panel.is_count, max(end - extent.settled, 0) : end]
-            now = np.nansum(panel.values[span], where=~np.isnan(then[span]))
-            shares += [np.nansum(then[span]) / now] if now >= _BUSY else []
+        span = np.s_[panel.is_count, end - extent.settled : end]
+        now = np.nansum(panel.values[span], where=~np.isnan(then[span]))
+        shares += [np.nansum(then[span]) / now] if now >= _BUSY else []
     return bool(shares and np.median(shares) < _NEARLY_ALL)
 
 

@@ -13,7 +13,6 @@ from epivane.core.messages.message import Message
 from epivane.core.model.contract import Model, Tables
 from epivane.core.nowcasting.nowcast import Nowcast
 from epivane.core.nowcasting.record import NowcastRecord, nowcast_record
-from epivane.core.nowcasting.triangle import comes_too_late
 from epivane.core.panel import Note, Panel
 from epivane.core.places.totals import without_totals
 from epivane.core.work.digests import fingerprint
@@ -100,10 +99,6 @@ class Bulletin:
     @cached_property
     def nowcast_record(self) -> NowcastRecord | None:
         return None if self.nowcast is None else nowcast_record(self.nowcast)
-
-    @cached_property
-    def comes_too_late(self) -> bool:
-        return self.nowcast is not None and comes_too_late(self.as_read)
 
     @cached_property
     def figures(self) -> pl.DataFrame:

@@ -4,8 +4,9 @@ import numpy as np
 import polars as pl
 from numpy.lib.stride_tricks import sliding_window_view
 
-from epivane.core.arrays import Dates, Floats, Ints, at_periods, mean_observed
+from epivane.core.arrays import Bools, Dates, Floats, Ints, at_periods, mean_observed
 from epivane.core.forecast import Forecast
+from epivane.core.nowcasting.triangle import comes_too_late
 from epivane.core.panel import KEYS
 from epivane.core.periods import Period
 from epivane.outputs.bulletin import tallies
@@ -18,6 +19,7 @@ from epivane.outputs.bulletin.rounding import (
     threshold_beside,
 )
 from epivane.outputs.bulletin.words.labels import REMARKS
+from epivane.reading.rows.arrivals import lacks_deaths
 from epivane.surveillance.assessment import Assessment
 from epivane.surveillance.reports import as_judged
 from epivane.surveillance.rules import Rule
@@ -90,10 +92,8 @@ def _numbers(forecast: Forecast, table: pl.DataFrame) -> dict[str, Floats | Date
     series = np.arange(panel.n_series)
     judged, threshold = raw["estimate"], raw.pop("threshold")
     tallied = tallies.year_to_date(panel)
-    if nowcast := forecast.nowcast:
-        # Last year's reports are all in, so they would make this year look mild.
-        whole_year = tallies.year_to_date(nowcast.estimated)["to_date"]
-        tallied["last_year"][whole_year > _NEARLY_WHOLE * tallied["to_date"] + 2] = np.nan
+    # Last year's reports are all in, so they would make this year look mild.
+    tallied["last_year"][_falls_short(forecast, tallied["to_date"])] = np.nan
     is_in = ~np.isnan(raw["observed"]) & (latest == panel.n_periods - 1)
     ratios = {"incidence": tallies.incidence(panel, raw["observed"], among=is_in)}
     ratios |= {name: tallied.pop(name) for name in ("incidence_to_date", "fatality")}
@@ -117,6 +117,16 @@ def _numbers(forecast: Forecast, table: pl.DataFrame) -> dict[str, Floats | Date
         "threshold": threshold_beside(threshold, judged, above, whole),
         "high_date": forecast.dates[high],
     }
+
+
+def _falls_short(forecast: Forecast, to_date: Floats) -> Bools:
+    """By series, whether much of the year to date is still to be reported."""
+    panel, nowcast = forecast.panel, forecast.nowcast
+    is_short = lacks_deaths(panel)
+    if nowcast:
+        estimated = tallies.year_to_date(nowcast.estimated)["to_date"]
+        is_short |= (estimated > _NEARLY_WHOLE * to_date + 2) | comes_too_late(panel)
+    return is_short
 
 
 def _estimates(forecast: Forecast, latest: Ints) -> dict[str, Floats]:

@@ -9,6 +9,7 @@ import numpy as np
 from epivane.core.arrays import Bools, Floats, Ints
 from epivane.core.errors import InputError
 from epivane.core.messages.message import Message
+from epivane.core.panel import Panel
 from epivane.reading.columns.layout import Layout
 from epivane.reading.columns.records import Arrivals, Readings
 from epivane.reading.formats.table import count_distinct, rows_by_code
@@ -22,8 +23,8 @@ from epivane.reading.words.headings import Role, count_kind
 from epivane.reading.words.time_headings import event_of, says
 from epivane.spec.options.data import DataOptions
 
-DEATHS_TO_COME = "late deaths"
 DAYS_COMPARED, DAYS_OF_PACE = 182, 28
+_LATE_DEATHS = "late deaths"
 # A list that is up to date has no more days' worth of reports after its last onset.
 _MOST_AFTER = 14
 _MOSTLY, _NEARLY_ALL, _FEWEST_SITTINGS = 0.8, 0.95, 6
@@ -94,8 +95,14 @@ def death_days(
     said = Message(
         "deaths.to_come", "Without dates of both report and death, late deaths are not estimated."
     )
-    log.say(DEATHS_TO_COME, said)
+    log.say(_LATE_DEATHS, said)
     return reported
+
+
+def lacks_deaths(panel: Panel) -> Bools:
+    """By series, whether it counts the deaths of a list that does not show how late they come."""
+    is_noted = any(note.topic == _LATE_DEATHS for note in panel.notes)
+    return np.tile([is_noted and bool(t.deaths_among) for t in panel.targets], len(panel.locations))
 
 
 def _last_plausible(reported: Ints, last_case: int) -> int:

@@ -22,7 +22,14 @@ from epivane.reading.words.headings import (
     says_more_than,
     words,
 )
-from epivane.reading.words.verdicts import Finding, finding, findings, is_code_word, is_denial
+from epivane.reading.words.verdicts import (
+    Finding,
+    finding,
+    findings,
+    has_figures,
+    is_code_word,
+    is_denial,
+)
 
 ALL = "all"
 _MOST_LABELS, _MOST_CODES = 25, 8
@@ -53,7 +60,7 @@ def only_cases(table: Table, layout: Layout, log: Log) -> Table:
         table = _without_ticked_negatives(table, layout, log)
     verdicts = _verdict_columns(table, layout)
     classes = [c for c in verdicts if _has(table, c, "discarded") or _classifies(c)]
-    tests = [column for column in verdicts if _has(table, column, "negative")]
+    tests = [column for column in verdicts if _is_test(table, column)]
     if tests and not [column for column in classes if column not in tests]:
         repeats = [c for c in verdicts if mentions(c, _REPEATED) and c not in tests]
         table = _tested(table, tests + repeats, log)
@@ -115,7 +122,7 @@ def _verdict_columns(table: Table, layout: Layout) -> list[str]:
         is_silent = role in (Role.OTHER, Role.UNKNOWN, Role.CATEGORY, Role.STRATUM)
         is_headed = role is Role.STATUS or (is_silent and any(found))
         worded = [text for text in sample if not NUMBER.fullmatch(text)]
-        if table.is_numeric(column) and not (layout.is_personal and "negative" in found):
+        if table.is_numeric(column) and not (layout.is_personal and any(found)):
             return False
         return is_headed and len(worded) <= _MOST_LABELS and not _is_beside_the_point(column)
 
@@ -156,6 +163,11 @@ def _denied(table: Table, column: str) -> Bools:
 
 def _has(table: Table, column: str, wanted: Finding) -> bool:
     return wanted in findings(table.labels(column).texts, column)
+
+
+def _is_test(table: Table, column: str) -> bool:
+    """Beside `Positive`, a figure may be one below the cut-off."""
+    return _has(table, column, "negative") or has_figures(table.labels(column).texts)
 
 
 def _classifies(column: str) -> bool:

@@ -1,6 +1,7 @@
 """Whether the columns of a table are its places, its groups or its diseases."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -9,9 +10,9 @@ from epivane.core.messages.message import Message
 from epivane.reading.columns import profiles
 from epivane.reading.formats.table import Table
 from epivane.reading.questions import HINT, SIGN, STRONG, Question
-from epivane.reading.wide.compound import Heading, factored
+from epivane.reading.wide.beside_places import is_namesake, may_name_a_place
+from epivane.reading.wide.compound import Heading, alike, factored
 from epivane.reading.wide.groups import by_group
-from epivane.reading.wide.namesakes import is_namesake
 from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import (
     Role,
@@ -25,6 +26,7 @@ from epivane.reading.words.headings import (
     words,
 )
 from epivane.reading.words.labels import (
+    is_disease_name,
     is_group,
     is_statistic,
     is_total,
@@ -81,10 +83,11 @@ def weigh_across(
         question.favour("places", STRONG, Message("layout.named", "The headings name places."))
     elif has_measure or not table.is_file or any(time_part(c) or c[0] == "(" for c in times):
         # In a language that the lexicon has in full, it would know a disease.
-        why = Message("layout.proper", "The headings are names, and none is a known disease.")
+        why = Message("layout.proper", "Most of the headings are names, and not known diseases.")
         is_proper = not any(key[0].islower() for key in keys) or len(keys) > 9
         # Two or three parts of `Total cases` may as well be species, or wards.
         is_proper &= len(keys) > 4 or not _has_only_a_total_named(headings)
+        is_proper &= 10 * sum(map(may_name_a_place, _measured(keys))) <= len(keys)
         question.favour("places", STRONG if is_proper else SIGN, why)
     if any(not profiles.is_whole(table, column) for column in list(headings)[:20]):
         why = Message("layout.mixed", "Some columns hold whole numbers, and others fractions.")
@@ -99,8 +102,13 @@ def _compound_headings(
     headings = by_group([c for c in measured if roles[c] is not Role.IDENTIFIER])
     headings = headings or factored(measured)
     keys = {key for key, _ in headings.values()}
-    if not _are_groups(keys) and (not _could_be_places(keys) or _has_places(table, texts)):
+    # `Influenza A` is a disease, whereas `Dengue SP` is dengue in a state.
+    are_types = all(len(key) != 2 and is_disease_name(c) for c, (key, _) in headings.items())
+    may_be_places = _could_be_places(keys) and not (are_types or _has_places(table, texts))
+    if not _are_groups(keys) and not may_be_places:
         headings = {}
+    if not _are_groups(keys):
+        headings |= alike(headings, [column for column in roles if column not in measured])
     left = [c for c in measured if c not in headings and roles[c] is Role.COUNT]
     if not all(mentions(column, lex.TOTALS) for column in left):
         headings = {}
@@ -135,15 +143,21 @@ def _bare_headings(table: Table, roles: dict[str, Role], texts: list[str]) -> di
     unknown = sum(roles[c] in _NAMED and not c.lower().startswith("total ") for c in places)
     if any(set(words(column)) <= lex.SERVICES for column in places if words(column)):
         return {}
-    is_long = any(role in _MEASURED for role in tally) or any(
-        roles[column] in (Role.COUNT, Role.VALUE) and not is_total(column) and len(column) > 1
-        for column in places
-    )
+    measured = _measured(places)
+    is_long = bool(measured) or any(role in _MEASURED for role in tally)
+    if measured and all(map(may_name_a_place, measured)) and not tally[Role.STRATUM]:
+        is_long = False
     if unknown == 1 and not is_long:
         unknown += any(is_namesake(table, column, places) for column in roles)
     if unknown < 2 or (is_long and unknown < 0.9 * len(places)) or _has_places(table, texts):
         return {}
     return {column: Heading(column) for column in places}
+
+
+def _measured(headings: Iterable[str]) -> list[str]:
+    """Those that seem to say what is counted, and not where."""
+    counts = (c for c in headings if number_role(c) in (Role.COUNT, Role.VALUE))
+    return [column for column in counts if not is_total(column) and len(column) > 1]
 
 
 def _beside_their_sums(

@@ -17,6 +17,7 @@ from epivane.reading.words.headings import (
 
 _GAP = re.compile(r"[\s_:,.]+(?:[-–] )?")
 _LONGEST_MEASURE = 12
+_OF_SIDE_COLUMNS = lex.TESTS | lex.POPULATION | lex.WEATHER | lex.FILLER
 
 
 class Heading(NamedTuple):
@@ -52,6 +53,19 @@ def factored(columns: list[str]) -> dict[str, Heading]:
         is_shared and all(len(words(m)) > 1 or len(measures) > 1 for m in measures)
     )
     return best if is_told and len(best) > 1 and 2 * len(best) > len(columns) else {}
+
+
+def alike(headings: dict[str, Heading], columns: list[str]) -> dict[str, Heading]:
+    """Those of some other columns that have the same measures: `Cases Sunshine Coast`."""
+    measures = {measure for _, measure in headings.values() if is_measure(measure)}
+    return {
+        column: Heading(key, measure)
+        for column in columns
+        for cut in cuts(column)
+        for key, measure in (cut, cut[::-1])
+        if measure in measures and not _OF_SIDE_COLUMNS.issuperset(words(key))
+        if key[0].isupper() and not any(own in key for own, _ in headings.values())
+    }
 
 
 def _by_measures(columns: list[str], is_last: bool) -> dict[str, Heading]:

@@ -16,8 +16,8 @@ from epivane.reading.periods.ways import TimeColumns
 from epivane.reading.questions import PROOF, STRONG, Question
 from epivane.reading.wide.abbreviations import with_headings_in_full
 from epivane.reading.wide.across import headings_across, weigh_across
+from epivane.reading.wide.beside_places import places_only
 from epivane.reading.wide.compound import Heading, cuts
-from epivane.reading.wide.namesakes import with_namesakes
 from epivane.reading.wide.unpivoting import unpivoted
 from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import Role, mentions, number_role, words
@@ -70,7 +70,7 @@ def lengthened(table: Table, pins: Pins, options: DataOptions, log: Log) -> Tabl
     numbers = (c for c in table.columns if c not in dated and table.is_numeric(c))
     headings = headings or {column: Heading(column) for column in numbers}
     if layout == "places" and headings:
-        headings = with_namesakes(table, headings, dated, pins, log)
+        headings = places_only(table, headings, dated, pins, log)
     log.say(
         "layout",
         Message(

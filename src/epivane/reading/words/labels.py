@@ -92,7 +92,8 @@ _NO_PLACES = vocabulary(
 _OF_DISEASES = lex.SOME_CASES | vocabulary(
     "acute chronic viral bacterial disease diseases syndrome infection yellow haemorrhagic "
     "hemorrhagic watery bloody neonatal congenital enteric and with without warning signs con sin "
-    "signos alarma grave like illness respiratory avian japanese west nile rift valley scrub cov"
+    "signos alarma grave like illness respiratory avian japanese west nile rift valley scrub cov "
+    "pdm"
 )
 _CASED_ID = re.compile(
     r"(?=.*\d)(?=.*[a-z])(?=.*[A-Z])(?![A-Z][a-z]{3,}\d+$)[A-Za-z0-9]+"

@@ -98,8 +98,14 @@ def findings(labels: list[str], heading: str) -> list[Finding | None]:
         if not _MEASURED.fullmatch(label)
     }
     # A test may give a figure, such as a density, wherever it finds something.
-    is_measured = "negative" in found.values() and len(labels) - len(found) > _MOST_GRADES
+    is_measured = {"negative"} == {*found.values()} - {None} and has_figures(labels)
     return [found.get(label, "positive" if is_measured else None) for label in labels]
+
+
+def has_figures(labels: list[str]) -> bool:
+    """Whether some are measurements, and not codes or grades."""
+    figures = list(filter(_MEASURED.fullmatch, labels))
+    return len(figures) > _MOST_GRADES or not all(map(str.isdecimal, figures))
 
 
 def _rules_out(remark: str) -> bool:

@@ -4,11 +4,12 @@ import numpy as np
 import polars as pl
 
 from epivane.core.messages.message import Message, ReaderMessage
+from epivane.core.nowcasting.triangle import comes_too_late
 from epivane.core.panel import KEYS
 from epivane.outputs.bulletin.scope import ON_ALERT, Scope
 from epivane.outputs.bulletin.words import names
 from epivane.reading.periods.resampling import FIRST_CASE
-from epivane.reading.rows.arrivals import DEATHS_TO_COME
+from epivane.reading.rows.arrivals import lacks_deaths
 from epivane.surveillance.status import NO_HISTORY, NO_THRESHOLD, SILENT
 
 _NAMED = 4
@@ -121,7 +122,7 @@ def _doubted(scope: Scope) -> Message | None:
 
 
 def _slow(scope: Scope) -> Message | None:
-    if not scope.bulletin.comes_too_late:
+    if not (scope.bulletin.nowcast and comes_too_late(scope.panel)):
         return None
     return ReaderMessage(
         "caution.slow",
@@ -131,11 +132,8 @@ def _slow(scope: Scope) -> Message | None:
 
 def _deaths_to_come(scope: Scope) -> Message | None:
     """Only while people are dying, since else it would stand in every bulletin."""
-    panel = scope.panel
-    if all(note.topic != DEATHS_TO_COME for note in panel.notes):
-        return None
-    deaths = [target.name for target in panel.targets if target.deaths_among]
-    series = scope.places.filter(pl.col("target").is_in(deaths))["series"].to_numpy()
+    panel, series = scope.panel, scope.places["series"].to_numpy()
+    series = series[lacks_deaths(panel)[series]]
     if np.nansum(panel.values[series, -round(_LATELY / scope.period.days) :]) < _SOME_DEATHS:
         return None
     return ReaderMessage(

@@ -177,3 +177,43 @@ def test_such_a_place_under_a_measure(read):
     }
     panel = read(across("Malaria Bo", "Malaria Kono", "Malaria Tests", "Malaria Tests Bo"))
     assert list(series(panel)) == ["Bo", "Kono"]
+
+
+@pytest.mark.parametrize("measure", ["", "Malaria cases "])
+@pytest.mark.parametrize("name", ["Fever Hospital", "Cholera Treatment Centre"])
+def test_a_facility_that_is_named_after_a_disease(read, measure, name):
+    names = [name, "Bo Hospital", "Kenema Hospital", "Kono Clinic"]
+    panel = read(across(*(measure + each for each in names)))
+    assert series(panel) == dict(zip(names, map(list, [A, B, C, D]), strict=True))
+
+
+def test_wards_are_no_sexes(write):
+    wards = ["Male medical", "Female medical", "Male surgical", "Maternity"]
+    assert set(series(epivane.inspect(write(across(*wards))).likeliest)) == set(wards)
+    rows = {"Male": [4, 6], "Female": [3, 1], "Maternity": [2, 8], "Annex": [5, 5]}
+    path = write(table(rows, header="ward,date,cases"))
+    assert series(epivane.read(path, location_column="ward")) == rows
+
+
+def test_one_disease_of_several_is_not_called_cases(read):
+    names = ["Cough or cold", "Malaria", "Pneumonia", "Urinary tract infections"]
+    assert sorted(targets(read(across(*names)))) == names
+
+
+def test_a_density_of_zero_is_asked_about(write):
+    cells = [str(n % 4 and 200 * n) for n in range(40)]
+    found = epivane.inspect(write(people("Parasite density", cells)))
+    assert (len(found.open), total(found.likeliest)) == (1, 30)
+
+
+def test_finding_no_parasites_is_no_disease(write):
+    path = write(
+        people("Diagnosis", ["P. falciparum", "P. vivax", "No parasites seen", "P. vivax"])
+    )
+    assert np.nansum(epivane.inspect(path).likeliest.values) == 30
+
+
+def test_the_diagnostic_tests_can_be_chosen_together(write):
+    cells = [f"{both},{igg}" for igg in ("Positive", "Negative") for both in RESULTS]
+    path = write(people("NS1,IgM,IgG", cells))
+    assert total(epivane.read(path, answers={"cases": "test:NS1|IgM"})) == 30

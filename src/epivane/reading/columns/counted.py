@@ -16,6 +16,7 @@ from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import (
     Role,
     count_kind,
+    is_plain_count,
     is_unqualified,
     mentions,
     names_disease,
@@ -144,7 +145,8 @@ def _named(shape: Shape) -> list[str]:
         return plain + counts
     cases = [column for column in counts if count_kind(column) in ("cases", None)]
     diseases = [column for column in cases if is_disease_name(column) and not count_kind(column)]
-    if diseases and (diseases == cases or len(diseases) > 2):
+    is_among_diseases = not any(is_plain_count(column) for column in cases) and len(diseases) > 1
+    if diseases and (diseases == cases or len(diseases) > 2 or is_among_diseases):
         # Beside a column for one disease, other whole numbers are further diseases.
         unknown = shape.numbers(Role.UNKNOWN)
         return counts + [

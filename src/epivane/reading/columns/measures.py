@@ -16,6 +16,7 @@ from epivane.reading.words.headings import (
     number_role,
     words,
 )
+from epivane.reading.words.labels import is_disease_name
 
 _PARTS = lex.SOME_CASES - lex.UNCONFIRMED
 _IN_HOSPITAL = lex.vocabulary("currently current patients occupancy actualmente actuellement")
@@ -40,10 +41,12 @@ def target_measures(columns: list[str], pins: Pins) -> list[Measure]:
         Counter(kinds),
         [column for column in columns if number_role(column) is Role.VALUE],
     )
+    has_diseases = any(is_disease_name(column) and not count_kind(column) for column in columns)
     measures = []
     for column, kind in zip(columns, kinds, strict=True):
         is_part = number_role(column) is Role.DERIVED or mentions(column, _PARTS)
         is_part |= kind == "admissions" and mentions(column, _IN_HOSPITAL)
+        is_part |= has_diseases and kind == "cases" and not is_plain_count(column)
         name = kind if kind and uses[kind] == 1 and not is_part else column
         is_vague = vague == [column] and not uses["cases"] and words(column) != ("inc",)
         is_scaled = pins.get(column) == "rate" or (is_rate(column) and column not in pins)

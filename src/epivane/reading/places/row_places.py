@@ -269,7 +269,12 @@ def _are_beside_the_point(names: list[str], days: Ints) -> Bools:
 
 
 def _are_groups(names: list[str]) -> Bools:
-    """`Under 5` below the places is a part of them all. With no `Female`, Male is a capital."""
+    """`Under 5` below the places is a part of them all.
+
+    With no `Female`, Male is a capital; and beside `Maternity`, both are wards.
+    """
+    if any(mentions(name, lex.WARDS) for name in names):
+        return np.zeros(len(names), dtype=bool)
     sexes = {name: sex_of(name) for name in names if len(name) > 1}
     has_both = {"female", "male"} <= set(sexes.values())
     found = [has_both if sexes.get(name) else is_group(name) for name in names]

@@ -23,9 +23,11 @@ from epivane.reading.words.headings import (
     words,
 )
 from epivane.reading.words.verdicts import (
+    LOADS,
     Finding,
     finding,
     findings,
+    finds_nothing,
     has_figures,
     is_code_word,
     is_denial,
@@ -55,7 +57,8 @@ def only_cases(table: Table, layout: Layout, log: Log) -> Table:
     table = _without_struck_rows(table, layout, log)
     for column in layout.categories if layout.is_personal else []:
         is_out = _rows(table, column, "discarded", "negative") | _denied(table, column)
-        table = _without(table, is_out, column, log)
+        is_doubtful = table.labels(column).rows(finds_nothing) & ~is_out
+        table = _without(table, is_out | is_doubtful, column, log, is_sure=not is_doubtful.any())
     if layout.is_personal:
         table = _without_ticked_negatives(table, layout, log)
     verdicts = _verdict_columns(table, layout)
@@ -129,7 +132,7 @@ def _verdict_columns(table: Table, layout: Layout) -> list[str]:
     found = [
         column
         for column, role in layout.spare.items()
-        if not table.frame[column].dtype.is_numeric()
+        if (mentions(column, LOADS) or not table.frame[column].dtype.is_numeric())
         and is_likely(column, role)
         and any(findings(table.labels(column).texts, column))
     ]
@@ -226,17 +229,15 @@ def _leaving_out(table: Table, is_out: Bools, column: str, log: Log) -> Table:
 
 
 def _tested(table: Table, columns: list[str], log: Log) -> Table:
-    """With several tests, one that is positive makes a case."""
     positive = np.any([_rows(table, column, "positive") for column in columns], axis=0)
-    negative = np.any([_rows(table, column, "negative") for column in columns], axis=0)
-    negative &= ~positive
+    negative = _negative(table, columns)
     choices = {"valid": Message("cases.not_negative", "Those that did not test negative.")}
     if (undecided := ~positive & ~negative).any() and positive.any():
         choices["positive"] = Message("cases.positive", "Only those that tested positive.")
-    alone = {f"test:{column}": column for column in _rival_tests(table, columns, negative)}
-    for choice, column in alone.items():
+    alone = {f"test:{'|'.join(some)}": some for some in _rival_tests(table, columns, negative)}
+    for choice, some in alone.items():
         choices[choice] = Message(
-            "cases.one_test", "Those that are not negative in {column, quoted}.", column=column
+            "cases.one_test", "Those that are not negative in {column, quoted}.", column=some
         )
     question = _question(table, columns[0], choices)
     why = Message(
@@ -258,19 +259,26 @@ def _tested(table: Table, columns: list[str], log: Log) -> Table:
     if choice == ALL:
         return table
     if choice in alone:
-        return _leaving_out(table, _rows(table, alone[choice], "negative"), alone[choice], log)
+        return _leaving_out(table, _negative(table, alone[choice]), alone[choice][0], log)
     return _leaving_out(table, negative if choice == "valid" else ~positive, columns[0], log)
 
 
-def _rival_tests(table: Table, columns: list[str], negative: Bools) -> list[str]:
+def _rival_tests(table: Table, columns: list[str], negative: Bools) -> list[list[str]]:
     """Those that could stand alone, if one may be for another disease or for an old infection."""
 
     def may_be_aside(column: str) -> bool:
         return names_disease(column) or "igg" in words(column) or not mentions(column, lex.RESULTS)
 
-    if not any(map(may_be_aside, columns)):
-        return []
-    return [c for c in columns if not np.array_equal(_rows(table, c, "negative"), negative)]
+    main = [column for column in columns if not may_be_aside(column)]
+    sets = [] if main == columns else [main, *([column] for column in columns)]
+    return [some for some in sets if some and (_negative(table, some) != negative).any()]
+
+
+def _negative(table: Table, columns: list[str]) -> Bools:
+    """With several tests, one that is positive makes a case."""
+    is_negative = np.any([_rows(table, column, "negative") for column in columns], axis=0)
+    is_positive = np.any([_rows(table, column, "positive") for column in columns], axis=0)
+    return np.asarray(is_negative & ~is_positive)
 
 
 def _by_code(table: Table, layout: Layout, log: Log) -> Table:

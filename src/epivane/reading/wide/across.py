@@ -107,6 +107,9 @@ def _compound_headings(
     may_be_places = _could_be_places(keys) and not (are_types or _has_places(table, texts))
     if not _are_groups(keys) and not may_be_places:
         headings = {}
+    # Beside `Maternity`, `Male medical` is one more ward.
+    if any(mentions(column, lex.WARDS) for column in measured if column not in headings):
+        headings = {}
     if not _are_groups(keys):
         headings |= alike(headings, [column for column in roles if column not in measured])
     left = [c for c in measured if c not in headings and roles[c] is Role.COUNT]
@@ -246,7 +249,8 @@ def _could_be_places(keys: set[str]) -> bool:
     )
 
     def is_name(key: str) -> bool:
-        is_known = is_measure(key) or all(word in idle or word.isdigit() for word in words(key))
+        is_known = is_measure(key) and not may_name_a_place(key)
+        is_known |= all(word in idle or word.isdigit() for word in words(key))
         return is_total(key) or len(key) <= 2 or (len(key) == 3 and key.istitle()) or not is_known
 
     names = [key for key in keys if is_name(key) and not is_total(key)]

@@ -18,6 +18,7 @@ from epivane.reading.wide.compound import Heading
 from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import (
     Role,
+    count_kind,
     is_disease_word,
     is_measure,
     mentions,
@@ -81,6 +82,8 @@ def is_namesake(table: Table, column: str, places: Iterable[str]) -> bool:
 
 def may_name_a_place(heading: str) -> bool:
     """Of one that seems to say what is counted: `Death Valley` and `Marburg` may, `ILI` not."""
+    if mentions(heading, lex.FACILITIES) and not count_kind(heading):  # `Fever Hospital`.
+        return True
     diseases = set(filter(is_disease_word, words(heading)))
     is_name = _is_proper(heading) and not heading.isupper() and bool(_unexplained(heading))
     return is_name and diseases <= _DISEASES_AND_PLACES
@@ -101,7 +104,8 @@ def _doubt(table: Table, column: str, are_proper: bool) -> float:
     """The evidence that a column among the places is none."""
     if is_total(column):
         return 0
-    is_phrase = are_proper and not _is_proper(column) and " " in column
+    is_phrase = are_proper and not (_is_proper(column) or mentions(column, _IN_NAMES))
+    is_phrase &= " " in column
     if mentions(column, _NEVER_PLACES):
         return STRONG if is_phrase or not _unexplained(column) - _NEVER_PLACES else HINT
     cells = profiles.some_numbers(table, column)

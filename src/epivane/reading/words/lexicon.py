@@ -144,6 +144,10 @@ FACILITIES = vocabulary(
     "facility hospital clinic centre center dispensary site establecimiento estabelecimento "
     "unidade structure fosa cnes"
 )
+WARDS = vocabulary(
+    "paediatric paediatrics pediatrics pediatrie pediatria maternity maternite maternidad "
+    "maternidade isolation"
+)
 LEVELS = (
     vocabulary("continent") | COUNTRIES,
     vocabulary("region regions regiao subregion"),
@@ -213,7 +217,7 @@ ATTRIBUTES = vocabulary(
     "headache chills dehydration diabetes smoker nationality religion education employed "
     "residency hcw worker isolated isolation treatment treated alive survived weight height urban "
     "rural setting exposure transmission cluster household doses dose symptomatic asymptomatic "
-    "taken collected"
+    "taken collected hospitalise fiebre febre fievre cefalea cefaleia cephalees vomitos tos toux"
 )
 """What forms commonly ask about a case, none of which makes it any less of one."""
 PRIVATE = vocabulary(

@@ -51,6 +51,9 @@ _RETURN_VISITS = vocabulary(
     "revisit reattendance followup followupvisit repeatvisit returnvisit old oldcase subsecuente "
     "retorno control controle seguimiento reconsulta suivi ancien anciencas"
 )
+LOADS = vocabulary(
+    "parasite parasites parasitaemia parasitemia parasitemie parasitaire parasitaria"
+)
 _CYCLES = vocabulary("ct cq")
 _MOST_GRADES = 8
 _CASE_STATUSES = lex.UNCONFIRMED | vocabulary("sospechoso suspeito provavel")
@@ -92,6 +95,8 @@ def findings(labels: list[str], heading: str) -> list[Finding | None]:
         marks |= dict.fromkeys(_NOTHING, "negative")
     if mentions(heading, _CYCLES):
         marks |= dict.fromkeys(("undetermined", "undet", "no ct", "nd"), "negative")
+    if mentions(heading, LOADS):
+        marks["0"] = "negative"
     found = {
         label: marks.get(label.lower()) or finding(label)
         for label in labels
@@ -124,6 +129,11 @@ def is_denial(label: str) -> bool:
     said = words(label)
     is_led = len(said) > 1 and said[0] in _DENIALS and said[1] not in UNDECIDED
     return is_led or "error" in said or folded(label) in _RETURN_VISITS
+
+
+def finds_nothing(label: str) -> bool:
+    """`No parasites seen` names no disease, whereas `Non-bloody diarrhoea` does."""
+    return is_denial(label) and words(label)[0] in vocabulary("no nao pas aucun")
 
 
 def is_case_status(label: str) -> bool:

@@ -133,5 +133,8 @@ def test_deaths_that_cannot_be_nowcast_are_said_to_be_too_few(tmp_path, is_dated
 @pytest.mark.parametrize(("days", "is_compared"), [(0, True), (154, False)])
 def test_a_year_that_is_far_from_reported_is_not_set_beside_the_last(tmp_path, days, is_compared):
     frame = listed(np.full(900, 10), until=SUNDAY - dt.timedelta(days))
+    frame = frame.with_columns(sex=np.resize(["Male", "Female"], len(frame)))
     bulletin = epivane.forecast(frame, period="week", calendar="iso").write(tmp_path)
     assert bulletin.figures.filter(is_total=True)["last_year"].count() == is_compared
+    assert "By sex" in text_of(tmp_path)
+    assert ("Same span last year" in text_of(tmp_path).partition("By sex")[2]) == is_compared

@@ -195,6 +195,11 @@ def test_wards_are_no_sexes(write):
     assert series(epivane.read(path, location_column="ward")) == rows
 
 
+def test_an_age_band_below_a_maternity_hospital_is_no_place(read):
+    places = {"Bo Hospital": [40, 46], "Maternity Hospital": [22, 19], "Kono Clinic": [9, 8]}
+    assert series(read(table(places | {"Under 5": [17, 15]}))) == places
+
+
 def test_one_disease_of_several_is_not_called_cases(read):
     names = ["Cough or cold", "Malaria", "Pneumonia", "Urinary tract infections"]
     assert sorted(targets(read(across(*names)))) == names

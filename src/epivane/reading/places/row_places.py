@@ -28,6 +28,7 @@ from epivane.reading.rows.privacy import screened
 from epivane.reading.words import lexicon as lex
 from epivane.reading.words.headings import Role, is_code, mentions, number_role
 from epivane.reading.words.labels import (
+    age_band,
     counts_something_else,
     identity,
     is_group,
@@ -271,13 +272,13 @@ def _are_beside_the_point(names: list[str], days: Ints) -> Bools:
 def _are_groups(names: list[str]) -> Bools:
     """`Under 5` below the places is a part of them all.
 
-    With no `Female`, Male is a capital; and beside `Maternity`, both are wards.
+    With no `Female`, Male is a capital; and beside `Maternity`, it and `Children` are wards.
     """
-    if any(mentions(name, lex.WARDS) for name in names):
-        return np.zeros(len(names), dtype=bool)
     sexes = {name: sex_of(name) for name in names if len(name) > 1}
     has_both = {"female", "male"} <= set(sexes.values())
     found = [has_both if sexes.get(name) else is_group(name) for name in names]
+    if any(mentions(name, lex.WARDS) for name in names):
+        found = [age_band(name) is not None for name in names]
     return np.logical_and(found, 2 * sum(found) <= len(names), dtype=bool)
 
 

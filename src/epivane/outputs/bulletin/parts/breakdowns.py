@@ -32,8 +32,11 @@ def breakdowns(scope: Scope, series: list[int]) -> Iterator[Table]:
     """A table for each kind of group, with a row for each `series` and `group`."""
     layout = tables.layout(scope, scope.rows.head(1).select("location"))
     share = Column("share", ReaderMessage("column.share", "Share"), "{:.0%}")
+    # A group is set beside last year only where its whole is.
+    compared = scope.bulletin.figures.drop_nulls("last_year")["series"].implode()
+    last_year = pl.when(pl.col("series").is_in(compared)).then("last_year")
     for kind, groups in scope.panel.breakdowns.items():
-        rows = _rows(groups, series)
+        rows = _rows(groups, series).with_columns(last_year)
         if kind not in _HEADINGS or not (rows["observed"].count() or rows["to_date"].count()):
             continue
         title, heading = _HEADINGS[kind]

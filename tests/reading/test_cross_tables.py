@@ -4,24 +4,10 @@ import numpy as np
 import pytest
 
 import epivane
+from tests.reading.builders import FEW, A, B, C, D, csv, weekly
 from tests.reading.views import series, targets
 
 MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
-A, B, C, D = np.random.default_rng(3).poisson([[30], [45], [20], [60]], (4, 12))
-FEW = A // 9
-
-
-def csv(*rows):
-    return "".join((row if isinstance(row, str) else line(*row)) + "\n" for row in rows)
-
-
-def line(*cells):
-    return ",".join(f'"{cell}"' if "," in str(cell) else str(cell) for cell in cells)
-
-
-def weekly(heading, *columns, lead=("Bo",)):
-    rows = ([*lead, f"2024-W{at + 1:02}", *cells] for at, cells in enumerate(np.transpose(columns)))
-    return csv(heading, *rows)
 
 
 def monthly(under, *columns):

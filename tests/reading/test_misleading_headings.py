@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 import epivane
-from tests.reading.test_cross_tables import FEW, A, B, C, D, weekly
-from tests.reading.test_office_habits import deaths, people
-from tests.reading.views import series, table, targets
+from tests.reading.builders import FEW, A, B, C, D, people, weekly
+from tests.reading.views import cases, deaths, series, table, targets
 
 
 def across(*headings):
@@ -68,24 +67,20 @@ def test_every_type_of_influenza_is_a_target(read):
     assert targets(read(weekly(",".join(["week", *names]), A, B, C, FEW, lead=()))) == names
 
 
-def total(panel):
-    return np.nansum(panel.cube[:, 0])
-
-
 @pytest.mark.parametrize(
     ("heading", "negative"),
     [("PCR Ct", "Not detected"), ("Ct", "Undetermined"), ("Parasite density", "Neg")],
 )
 def test_a_figure_beside_negatives_is_a_positive(write, heading, negative):
     cells = [negative if n % 4 == 0 else f"{18 + n / 2}" for n in range(40)]
-    assert total(epivane.inspect(write(people(heading, cells))).likeliest) == 30
+    assert cases(epivane.inspect(write(people(heading, cells))).likeliest) == 30
 
 
 @pytest.mark.parametrize("label", ["Control", "Ancien cas", "Seguimiento"])
 def test_return_visits_are_asked_about(write, label):
     found = epivane.inspect(write(people("Visit type", [label, "New", "New", "New"])))
     assert [question.choices[0] for question in found.open] == [f"not:{label}"]
-    assert total(found.likeliest) == 30
+    assert cases(found.likeliest) == 30
 
 
 RESULTS = ["Positive,Negative", "Negative,Positive", "Negative,Negative", "Positive,Positive"]
@@ -95,12 +90,12 @@ RESULTS = ["Positive,Negative", "Negative,Positive", "Negative,Negative", "Posit
 def test_a_side_test_makes_no_case_unasked(write, side):
     path = write(people(f"PCR result,{side}", RESULTS))
     assert [question.key for question in epivane.inspect(path).open] == ["cases:PCR result"]
-    assert total(epivane.read(path, answers={"cases": "test:PCR result"})) == 20
-    assert total(epivane.read(path, answers={"cases": "valid"})) == 30
+    assert cases(epivane.read(path, answers={"cases": "test:PCR result"})) == 20
+    assert cases(epivane.read(path, answers={"cases": "valid"})) == 30
 
 
 def test_either_of_two_diagnostic_tests_makes_a_case(read):
-    assert total(read(people("NS1,IgM", RESULTS))) == 30
+    assert cases(read(people("NS1,IgM", RESULTS))) == 30
 
 
 def test_a_cause_of_death_may_stand_for_the_outcome(write, read):
@@ -156,7 +151,7 @@ def test_a_disease_by_the_codes_of_places(read):
 def test_figures_beside_positives_are_asked_about(write):
     path = write(people("IgM result", ["Positive", "0.3", "0.8", "Positive"]))
     assert epivane.inspect(path).open
-    assert total(epivane.read(path, answers={"cases": "positive"})) == 20
+    assert cases(epivane.read(path, answers={"cases": "positive"})) == 20
 
 
 def test_rows_that_an_answer_leaves_out_still_show_how_far_the_list_runs(write):
@@ -164,7 +159,7 @@ def test_rows_that_an_answer_leaves_out_still_show_how_far_the_list_runs(write):
         f"\nQ{day},Bo,F,2024-02-{day:02},Follow-up" for day in range(1, 20)
     )
     panel = epivane.read(write(text), answers={"column:Visit type": "not:Follow-up"})
-    assert (str(panel.last_date), total(panel)) == ("2024-02-19", 40)
+    assert (str(panel.last_date), cases(panel)) == ("2024-02-19", 40)
 
 
 def test_such_a_place_under_a_measure(read):
@@ -208,7 +203,7 @@ def test_one_disease_of_several_is_not_called_cases(read):
 def test_a_density_of_zero_is_asked_about(write):
     cells = [str(n % 4 and 200 * n) for n in range(40)]
     found = epivane.inspect(write(people("Parasite density", cells)))
-    assert (len(found.open), total(found.likeliest)) == (1, 30)
+    assert (len(found.open), cases(found.likeliest)) == (1, 30)
 
 
 def test_finding_no_parasites_is_no_disease(write):
@@ -221,4 +216,4 @@ def test_finding_no_parasites_is_no_disease(write):
 def test_the_diagnostic_tests_can_be_chosen_together(write):
     cells = [f"{both},{igg}" for igg in ("Positive", "Negative") for both in RESULTS]
     path = write(people("NS1,IgM,IgG", cells))
-    assert total(epivane.read(path, answers={"cases": "test:NS1|IgM"})) == 30
+    assert cases(epivane.read(path, answers={"cases": "test:NS1|IgM"})) == 30

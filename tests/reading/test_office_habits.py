@@ -1,4 +1,4 @@
-"""Habits of offices and their programs, each of which once gave a wrong number without a word."""
+"""Habits in offices' tables, each of which once gave a wrong number without a word."""
 
 import datetime as dt
 import json
@@ -19,17 +19,6 @@ def wide(headings=MONTHS, title="Malaria 2023", rows=(("Bo", BO), ("Kono", KONO)
     return "".join(",".join(map(str, line)) + "\n" for line in lines)
 
 
-def people(heading, cells):
-    rows = (
-        f"P{n},Bo,{'MF'[n % 2]},2024-01-{1 + n % 28:02},{cells[n % len(cells)]}" for n in range(40)
-    )
-    return "\n".join([f"case id,district,sex,onset,{heading}", *rows])
-
-
-def deaths(panel):
-    return np.nansum(panel.cube[:, targets(panel).index("deaths")])
-
-
 def page(*tables):
     def rows(text):
         return (f"<tr><td>{line.replace(',', '</td><td>')}</td></tr>" for line in text.split("\n"))
@@ -46,33 +35,6 @@ def test_a_footnote_is_no_digit_and_no_other_place(read):
 def test_a_guard_against_excel_is_no_part_of_a_code(read):
     text = table({'="01001"': [9, '="4"'], '"=""02000"""': [3, 5]})
     assert series(read(text)) == {"01001": [9, 4], "02000": [3, 5]}
-
-
-@pytest.mark.parametrize(
-    ("heading", "living"), [("death_date", "1900-01-01"), ("date of death", 0), ("fec_def", "- -")]
-)
-def test_what_stands_for_no_date_of_death(read, heading, living):
-    assert deaths(read(people(heading, ["2024-02-01", *[living] * 9]))) == 4
-
-
-def test_an_outcome_that_is_not_understood_is_pointed_out(read):
-    panel = read(people("outcome", ["DCD", "DOA", "Kufa", *["Discharged"] * 7]))
-    assert deaths(panel) == 8
-    (note,) = (note for note in panel.notes if note.said.code == "deaths.unknown")
-    assert note.warning
-    assert note.message.startswith("4 cells")
-    assert "Kufa" not in note.message
-
-
-def test_d_may_be_dead_or_discharged(read, refusal):
-    text = people("outcome", "DAAA")
-    assert "deaths_column=outcome" in refusal(text)
-    assert deaths(read(text, answers="deaths_column=outcome")) == 10
-
-
-def test_a_template_has_an_example(read):
-    text = people("age", [30, 41, 7]).replace("\n", "\nEXAMPLE,Bo,M,2023-11-15,25\n", 1)
-    assert np.nansum(read(text).values) == 40
 
 
 @pytest.mark.parametrize(
@@ -155,38 +117,6 @@ def test_json_with_a_list_for_each_place(read):
     assert series(read(json.dumps({"data": lists, "links": [{"rel": "self"}]}))) == counts
 
 
-@pytest.mark.parametrize("later", [[(84, 91)], [(70, 91)], [(84, 88), (70, 91)]])
-def test_downloads_of_the_latest_reports_carry_a_list_on(write, later):
-    random, start = np.random.default_rng(0), dt.date(2024, 1, 1)
-    onsets = random.integers(0, 90, 900).tolist()
-    cases = [
-        (onset, onset + delay)
-        for onset, delay in zip(onsets, random.poisson(2, 900).tolist(), strict=True)
-    ]
-
-    def download(first, end):
-        rows = (
-            f"C{n},Bo,{start + dt.timedelta(onset)},{start + dt.timedelta(report)}\n"
-            for n, (onset, report) in enumerate(cases)
-            if first <= report < end
-        )
-        header = "Case ID,District,Date of onset,Date reported\n"
-        return write(header + "".join(rows), f"list{first}x{end}.csv")
-
-    whole = epivane.read(download(0, 91), period="week")
-    parts = epivane.read([download(0, 84), *(download(*days) for days in later)], period="week")
-    assert (series(parts), parts.last_date) == (series(whole), whole.last_date)
-    assert len(parts.revisions.previous) == len(whole.revisions.previous)
-
-
-def test_a_case_that_is_sent_again_as_discarded_counts_no_more(write):
-    first = people("classification", ["Confirmed"])
-    header, again, *_ = first.replace("Confirmed", "Discarded").split("\n")
-    new = [f"Q{n},Bo,F,2024-02-0{1 + n},Confirmed" for n in range(5)]
-    files = write(first, "a.csv"), write("\n".join([header, again, *new]), "b.csv")
-    assert np.nansum(epivane.read(files).values) == 44
-
-
 def test_a_total_that_the_latest_file_lacks_is_summed(write):
     sums = list(map(sum, zip(BO, KONO, strict=True)))
     first = wide(MONTHS[:11], rows=[("Bo", BO[:11]), ("Kono", KONO[:11]), ("TOTAL", sums[:11])])
@@ -207,10 +137,6 @@ def test_months_by_roman_numerals_or_a_letter(read):
     assert len(read(regions, answers="layout=places", cumulative=False).locations) == 12
 
 
-def cases(panel):
-    return np.nansum(panel.cube[:, 0])
-
-
 @pytest.mark.parametrize("label", ["Deaths", "Total deaths", "Décès", "Tested", "Total 2022"])
 def test_a_row_that_counts_something_else_is_no_place(read, label):
     panel = read(wide(rows=[("Bo", BO), ("Kono", KONO), (label, [1, 0, 2] * 4)]))
@@ -222,57 +148,9 @@ def test_a_title_says_what_is_counted_before_the_name_of_the_file(tmp_path):
     assert targets(epivane.read(path)) == ["cases"]
 
 
-@pytest.mark.parametrize(
-    ("heading", "cells"),
-    [
-        ("Confirmado,Descartado", [",X", "X,", "X,", "X,"]),
-        ("Positive,Negative", [",x", "x,", "x,", "x,"]),
-        ("Positive,Negative", [",1", "1,", "1,", "1,"]),
-        ("Positive,Negative", ["x,✓", "✓,x", "✓,x", "✓,x"]),
-        ("Remarks", ["Discarded - lab negative", "", "Sample discarded", "Malaria ruled out"]),
-        ("Pathogen", ["None detected", "RSV", "RSV", "RSV"]),
-        ("Virus", ["None", "RSV", "RSV", "RSV"]),
-    ],
-)
-def test_a_tick_or_a_remark_rules_a_row_out(read, heading, cells):
-    panel = read(people(heading, cells))
-    assert (len(panel.targets), cases(panel)) == (1, 30)
-
-
-@pytest.mark.parametrize(
-    ("heading", "cells"),
-    [
-        ("Disposition", ["Died", "Admitted", "Discharged", "Referred"]),
-        ("Destino", ["Fallecida", "Domicilio", "Domicilio", "Hospital"]),
-        ("Patient condition", ["Died", "Stable", "Stable", "Critical"]),
-        ("Alive", ["No", "Yes", "Yes", ""]),
-        ("Alive,Dead", [",✓", "✓,", "✓,", "✓,"]),
-        ("FECHA_DEF", ["2024-02-01", *["9999-99-99"] * 3]),
-    ],
-)
-def test_deaths_are_found_under_any_heading(read, heading, cells):
-    panel = read(people(heading, cells))
-    assert (targets(panel), cases(panel), deaths(panel)) == (["cases", "deaths"], 40, 10)
-
-
-def test_the_death_of_an_animal_is_not_the_patients(read):
-    assert targets(read(people("Animal status", ["Died", "Alive"]))) == ["cases"]
-
-
-def test_a_health_unit_is_a_place(read):
-    text = people("age", [30, 41, 5]).replace("district", "Public health unit")
-    assert set(series(read(text.replace("Bo,M", "Peel,M")))) == {"Bo", "Peel"}
-
-
 def test_a_register_may_give_each_date_once(read):
     rows = [f"{f'2024-01-{n // 4 + 1:02}' * (n % 4 == 0)},Bo,{20 + n},F" for n in range(40)]
     assert series(read("\n".join(["date,district,age,sex", *rows]))) == {"Bo": [4] * 10}
-
-
-def test_a_place_may_head_its_cases(read):
-    rows = [f"{n},{20 + n},F,2024-01-{n % 10 + 1:02}" for n in range(30)]
-    lines = ["No,Age,Sex,Onset", "Bo District", *rows[:20], "Kono District", *rows[20:]]
-    assert series(read("\n".join(lines))) == {"Bo District": [2] * 10, "Kono District": [1] * 10}
 
 
 def test_a_year_may_head_its_places(read):
@@ -303,70 +181,6 @@ def test_years_may_stand_under_what_is_counted(read, now):
     assert series(panel) == {"Bo": [*BO, *[None] * 40, *KONO]}
 
 
-@pytest.mark.parametrize(
-    ("labels", "kept"),
-    [
-        (["Measles", "Not measles"], 20),
-        (["Dengue", "Non-dengue", "Severe dengue", "No dengue"], 20),
-        (["Polio", "Non-polio AFP"], 40),
-        (["Severe dengue", "Non-severe dengue"], 40),
-    ],
-)
-def test_a_disease_denied_is_no_second_disease(read, labels, kept):
-    assert np.nansum(read(people("diagnosis", labels)).values) == kept
-
-
-@pytest.mark.parametrize(
-    ("heading", "cells"),
-    [
-        ("Other diseases", ["HIV", "TB"]),
-        ("Enfermedad de base", ["VIH", "Diabetes"]),
-        ("Disease severity", ["Mild", "Severe"]),
-        ("Disease surveillance officer", ["Ana Silva", "Joao Costa"]),
-        ("Diagnosis by", ["Ana Silva", "Joao Costa"]),
-        ("Village head", ["Ana Silva", "Joao Costa"]),
-        ("Referral district", ["Kono", "Kenema"]),
-        ("Département", ["Pédiatrie", "Urgences"]),
-        ("Death in household", ["Yes", "No"]),
-        ("Exposure", ["Dead poultry", "None"]),
-        ("Hospitalized for illness", ["Yes", "No"]),
-        ("Date of discharge or death", ["2024-02-03", "2024-02-09"]),
-        ("Status of source case", ["Dead", "Alive"]),
-        ("Water sample result", ["Negative", "Positive"]),
-        ("Sample status", ["Rejected", "Accepted"]),
-        ("Remarks", ["Leftover food discarded", "Mother died last year", ""]),
-        ("Remarks", ["possible duplicate", "not a duplicate", ""]),
-    ],
-)
-def test_one_word_of_a_heading_does_not_make_the_column(read, heading, cells):
-    panel = read(people(heading, cells))
-    assert (targets(panel), list(series(panel)), panel.values.sum()) == (["cases"], ["Bo"], 40)
-
-
-@pytest.mark.parametrize(
-    ("heading", "cells", "key"),
-    [
-        ("Disease of the spouse", ["Malaria", "Typhoid"], "disease_column"),
-        ("Death in the compound", ["Yes", "No"], "deaths_column"),
-        ("Day 14 result", ["Negative", "Positive"], "cases:Day 14 result"),
-        ("Insurance status", ["Confirmed", "Rejected"], "cases:Insurance status"),
-        ("Parish priest", ["Ana Silva", "Joao Costa"], "location_column"),
-    ],
-)
-def test_a_heading_that_says_more_than_is_known_is_asked_about(write, heading, cells, key):
-    text = people(heading, cells)
-    text = text.replace("district,", "").replace("Bo,", "") if "location" in key else text
-    assert [question.key for question in epivane.inspect(write(text)).open] == [key]
-
-
-@pytest.mark.parametrize(
-    "remark",
-    ["duplicate of P3", "Doublon", "Entered twice", "Test record", "No cumple definición de caso"],
-)
-def test_a_remark_may_strike_a_record_out(read, remark):
-    assert read(people("Remarks", ["", "seen twice", "", remark])).values.sum() == 30
-
-
 @pytest.mark.parametrize("heading", ["W/E", "WE date", "From"])
 def test_a_table_is_not_dated_by_its_submission(read, heading):
     days = [dt.date(2024, 1, 7) + dt.timedelta(weeks=week) for week in range(12)]
@@ -383,38 +197,6 @@ def test_weeks_as_offices_write_them(read, week):
     names = [week.format(at + 1, day, day + dt.timedelta(6)) for at, day in enumerate(days)]
     panel = read("\n".join(["Week,Cases", *map("{},{}".format, names, BO)]))
     assert (panel.last_date, panel.values[0].tolist()) == (dt.date(2024, 3, 24), BO)
-
-
-@pytest.mark.parametrize(
-    ("heading", "cells"),
-    [
-        ("RECSTATUS", [1, 0]),
-        ("ReviewState", ["approved", "rejected"]),
-        ("Case/Contact", ["Case", "Contact"]),
-    ],
-)
-def test_records_that_a_program_has_struck_out_are_no_cases(read, heading, cells):
-    assert read(people(heading, cells)).values.sum() == 20
-
-
-def test_a_death_counts_once_whichever_columns_tell_of_it(read):
-    cells = ["Dead,", "Dead,2024-02-03", ",2024-02-04", "Alive,"]
-    assert deaths(read(people("outcome,date of death", cells))) == 30
-
-
-@pytest.mark.parametrize("heading", ["Outcome (2=Dead; 1=Alive)", "Décès (2=oui 1=non)"])
-def test_a_heading_may_explain_its_codes(read, heading):
-    assert deaths(read(people(heading, [1, 1, 1, 2]))) == 10
-
-
-def test_a_positive_retest_makes_a_case(read):
-    cells = ["Positive,", "Negative,Positive", "Negative,", "Negative,"]
-    assert read(people("result,retest result", cells)).values.sum() == 20
-
-
-def test_a_case_with_two_specimens_is_one(read):
-    rows = (f"S{n},C{n // 2},Bo,2024-01-{1 + n // 2:02},F" for n in range(40))
-    assert read("\n".join(["Specimen ID,Case ID,district,onset,sex", *rows])).values.sum() == 20
 
 
 @pytest.mark.parametrize("restarts", [[2], [2, 54]])

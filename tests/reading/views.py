@@ -3,6 +3,8 @@
 import datetime as dt
 import math
 
+import numpy as np
+
 import epivane
 
 
@@ -17,6 +19,14 @@ def series(panel, target=None):
 
 def targets(panel):
     return [target.name for target in panel.targets]
+
+
+def deaths(panel):
+    return np.nansum(panel.cube[:, targets(panel).index("deaths")])
+
+
+def cases(panel):
+    return np.nansum(panel.cube[:, 0])
 
 
 def said(panel):

@@ -23,7 +23,7 @@ from epivane.reading.words.headings import (
     text_role,
     words,
 )
-from epivane.reading.words.labels import is_disease_name
+from epivane.reading.words.labels import is_bare_disease
 from epivane.spec.options.data import DataOptions
 
 ROWS = "rows"
@@ -144,7 +144,7 @@ def _named(shape: Shape) -> list[str]:
     if plain := [column for column in vague if words(column) == ("value",)]:
         return plain + counts
     cases = [column for column in counts if count_kind(column) in ("cases", None)]
-    diseases = [column for column in cases if is_disease_name(column) and not count_kind(column)]
+    diseases = list(filter(is_bare_disease, cases))
     is_among_diseases = not any(is_plain_count(column) for column in cases) and len(diseases) > 1
     if diseases and (diseases == cases or len(diseases) > 2 or is_among_diseases):
         # Beside a column for one disease, other whole numbers are further diseases.

@@ -1,6 +1,5 @@
 """What each column of numbers is called, and of what kind it is."""
 
-import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from epivane.reading.words.headings import (
     number_role,
     words,
 )
-from epivane.reading.words.labels import is_disease_name
+from epivane.reading.words.labels import YEAR, is_bare_disease
 
 _PARTS = lex.SOME_CASES - lex.UNCONFIRMED
 _IN_HOSPITAL = lex.vocabulary("currently current patients occupancy actualmente actuellement")
@@ -41,13 +40,13 @@ def target_measures(columns: list[str], pins: Pins) -> list[Measure]:
         Counter(kinds),
         [column for column in columns if number_role(column) is Role.VALUE],
     )
-    has_diseases = any(is_disease_name(column) and not count_kind(column) for column in columns)
+    has_diseases = any(map(is_bare_disease, columns))
     measures = []
     for column, kind in zip(columns, kinds, strict=True):
-        is_part = number_role(column) is Role.DERIVED or mentions(column, _PARTS)
-        is_part |= kind == "admissions" and mentions(column, _IN_HOSPITAL)
-        is_part |= has_diseases and kind == "cases" and not is_plain_count(column)
-        name = kind if kind and uses[kind] == 1 and not is_part else column
+        says_more = number_role(column) is Role.DERIVED or mentions(column, _PARTS)
+        says_more |= kind == "admissions" and mentions(column, _IN_HOSPITAL)
+        says_more |= has_diseases and kind == "cases" and not is_plain_count(column)
+        name = kind if kind and uses[kind] == 1 and not says_more else column
         is_vague = vague == [column] and not uses["cases"] and words(column) != ("inc",)
         is_scaled = pins.get(column) == "rate" or (is_rate(column) and column not in pins)
         own = None if is_vague or words(column) == ("value",) else name
@@ -97,7 +96,7 @@ def without_earlier_years(columns: list[str]) -> list[str]:
     """In rows that have their own dates, `Cases 2022` beside `Cases 2023` is a comparison."""
 
     def subject_and_year(column: str) -> tuple[frozenset[str], str]:
-        years = {word for word in words(column) if re.fullmatch(r"(19|20)\d\d", word)}
+        years = set(filter(YEAR.fullmatch, words(column)))
         return _subject(column) - _OF_A_PERIOD - years, max(years, default="now")
 
     dated = {column: subject_and_year(column) for column in columns}

@@ -1,6 +1,5 @@
 """Rows that head a section: a disease, a year or a place, which holds for the rows below."""
 
-import re
 from collections.abc import Callable
 
 import numpy as np
@@ -17,10 +16,9 @@ from epivane.reading.words.headings import (
     text_role,
     time_part,
 )
-from epivane.reading.words.labels import is_disease_name, is_total
+from epivane.reading.words.labels import YEAR, is_disease_name, is_total
 from epivane.reading.words.time_words import month_named
 
-_YEAR = re.compile(r"(19|20)\d\d")
 _LONGEST_PIVOT = 50_000
 _QUARTER = r"(?i)^(q|qtr|trim\.?) ?[1-4]$"
 
@@ -28,18 +26,18 @@ _QUARTER = r"(?i)^(q|qtr|trim\.?) ?[1-4]$"
 def with_sections_named(frame: pl.DataFrame) -> pl.DataFrame:
     """With a column for what such rows say, in their place. The last column numbers the rows."""
     top = filled(frame.row(0)[:-1]) if frame.height > 2 and frame.width > 2 else []
-    if top and _YEAR.fullmatch(top[0]) and _is_pivot(frame):
+    if top and YEAR.fullmatch(top[0]) and _is_pivot(frame):
         names = frame.to_series().str.strip_chars()
         kept = ~names.str.contains(_QUARTER).fill_null(False)
-        return _sectioned(frame.filter(kept), names.filter(kept), "(year)", _YEAR.fullmatch, 1)
+        return _sectioned(frame.filter(kept), names.filter(kept), "(year)", YEAR.fullmatch, 1)
     if len(top) > 2 and not is_datum(top[0]) and all(map(str.isdecimal, top[1:])):
         return _with_deaths_below(_unnested(frame))
     if len(top) != 1 or frame.width < 4:
         return frame
     if is_disease_name(top[0]) or (count_kind(top[0]) and is_plain_count(top[0])):
         return _sectioned(frame, _lone_cells(frame), "(disease)", _says_what)
-    if _YEAR.fullmatch(top[0]) and "year" not in map(time_part, frame.columns):
-        return _sectioned(frame, _lone_cells(frame), "(year)", _YEAR.fullmatch)
+    if YEAR.fullmatch(top[0]) and "year" not in map(time_part, frame.columns):
+        return _sectioned(frame, _lone_cells(frame), "(year)", YEAR.fullmatch)
     if _is_list_without_places(frame) and _is_name(top[0]):
         heading = "(location)" if mentions(top[0], lex.PLACES) else "(section)"
         return _sectioned(frame, _lone_cells(frame), heading, _is_name)

@@ -35,6 +35,7 @@ from epivane.reading.words.verdicts import (
 
 ALL = "all"
 _MOST_LABELS, _MOST_CODES = 25, 8
+_MAY_HOLD_VERDICTS = (Role.STATUS, Role.OTHER, Role.UNKNOWN, Role.CATEGORY, Role.STRATUM)
 _NOES = lex.NO | {"d"}
 _BESIDE_THE_POINT = lex.OTHER_STATUSES - lex.vocabulary("patient epi outcome")
 _FINDINGS = lex.vocabulary("discarded descartado excluded")
@@ -119,15 +120,15 @@ def _verdict_columns(table: Table, layout: Layout) -> list[str]:
 
     def is_likely(column: str, role: Role) -> bool:
         sample = list(set(table.sample(column)))
-        found = findings(sample, column)
         if mentions(column, lex.REMARKS):
-            return layout.is_personal and any(found)
-        is_silent = role in (Role.OTHER, Role.UNKNOWN, Role.CATEGORY, Role.STRATUM)
-        is_headed = role is Role.STATUS or (is_silent and any(found))
-        worded = [text for text in sample if not NUMBER.fullmatch(text)]
-        if table.is_numeric(column) and not (layout.is_personal and any(found)):
+            return layout.is_personal and any(findings(sample, column))
+        if role not in _MAY_HOLD_VERDICTS or _is_beside_the_point(column):
             return False
-        return is_headed and len(worded) <= _MOST_LABELS and not _is_beside_the_point(column)
+        if sum(not NUMBER.fullmatch(text) for text in sample) > _MOST_LABELS:
+            return False
+        if table.is_numeric(column):
+            return layout.is_personal and any(findings(sample, column))
+        return role is Role.STATUS or any(findings(sample, column))
 
     found = [
         column
@@ -229,12 +230,21 @@ def _leaving_out(table: Table, is_out: Bools, column: str, log: Log) -> Table:
 
 
 def _tested(table: Table, columns: list[str], log: Log) -> Table:
-    positive = np.any([_rows(table, column, "positive") for column in columns], axis=0)
-    negative = _negative(table, columns)
+    positives, negatives = (
+        {column: _rows(table, column, found) for column in columns}
+        for found in ("positive", "negative")
+    )
+
+    def negative_in(tests: list[str]) -> Bools:
+        """With several tests, one that is positive makes a case."""
+        return _in_any(negatives, tests) & ~_in_any(positives, tests)
+
+    positive, negative = _in_any(positives, columns), negative_in(columns)
     choices = {"valid": Message("cases.not_negative", "Those that did not test negative.")}
     if (undecided := ~positive & ~negative).any() and positive.any():
         choices["positive"] = Message("cases.positive", "Only those that tested positive.")
-    alone = {f"test:{'|'.join(some)}": some for some in _rival_tests(table, columns, negative)}
+    rivals = [some for some in _rival_tests(columns) if (negative_in(some) != negative).any()]
+    alone = {f"test:{'|'.join(some)}": some for some in rivals}
     for choice, some in alone.items():
         choices[choice] = Message(
             "cases.one_test", "Those that are not negative in {column, quoted}.", column=some
@@ -259,26 +269,24 @@ def _tested(table: Table, columns: list[str], log: Log) -> Table:
     if choice == ALL:
         return table
     if choice in alone:
-        return _leaving_out(table, _negative(table, alone[choice]), alone[choice][0], log)
+        return _leaving_out(table, negative_in(alone[choice]), alone[choice][0], log)
     return _leaving_out(table, negative if choice == "valid" else ~positive, columns[0], log)
 
 
-def _rival_tests(table: Table, columns: list[str], negative: Bools) -> list[list[str]]:
+def _rival_tests(columns: list[str]) -> list[list[str]]:
     """Those that could stand alone, if one may be for another disease or for an old infection."""
 
     def may_be_aside(column: str) -> bool:
         return names_disease(column) or "igg" in words(column) or not mentions(column, lex.RESULTS)
 
     main = [column for column in columns if not may_be_aside(column)]
-    sets = [] if main == columns else [main, *([column] for column in columns)]
-    return [some for some in sets if some and (_negative(table, some) != negative).any()]
+    if main == columns:
+        return []
+    return [some for some in (main, *([column] for column in columns)) if some]
 
 
-def _negative(table: Table, columns: list[str]) -> Bools:
-    """With several tests, one that is positive makes a case."""
-    is_negative = np.any([_rows(table, column, "negative") for column in columns], axis=0)
-    is_positive = np.any([_rows(table, column, "positive") for column in columns], axis=0)
-    return np.asarray(is_negative & ~is_positive)
+def _in_any(rows: dict[str, Bools], columns: list[str]) -> Bools:
+    return np.asarray(np.any([rows[column] for column in columns], axis=0))
 
 
 def _by_code(table: Table, layout: Layout, log: Log) -> Table:

@@ -102,22 +102,21 @@ def _compound_headings(
     headings = by_group([c for c in measured if roles[c] is not Role.IDENTIFIER])
     headings = headings or factored(measured)
     keys = {key for key, _ in headings.values()}
-    # `Influenza A` is a disease, whereas `Dengue SP` is dengue in a state.
-    are_types = all(len(key) != 2 and is_disease_name(c) for c, (key, _) in headings.items())
-    may_be_places = _could_be_places(keys) and not (are_types or _has_places(table, texts))
-    if not _are_groups(keys) and not may_be_places:
-        headings = {}
     # Beside `Maternity`, `Male medical` is one more ward.
     if any(mentions(column, lex.WARDS) for column in measured if column not in headings):
-        headings = {}
+        return {}
     if not _are_groups(keys):
-        headings |= alike(headings, [column for column in roles if column not in measured])
+        # `Influenza A` is a disease, whereas `Dengue SP` is dengue in a state.
+        are_types = all(len(key) != 2 and is_disease_name(c) for c, (key, _) in headings.items())
+        if are_types or not _could_be_places(keys) or _has_places(table, texts):
+            return {}
+        headings |= alike(headings, [column for column in roles if roles[column] in _BESIDE])
     left = [c for c in measured if c not in headings and roles[c] is Role.COUNT]
     if not all(mentions(column, lex.TOTALS) for column in left):
-        headings = {}
+        return {}
     # A count that is left over would be repeated for each heading, and then added up.
     measures = {count_kind(measure): measure for _, measure in headings.values()}
-    for column in left if headings else []:
+    for column in left:
         is_alike = is_plain_count(column) and not mentions(column, lex.CUMULATIVE)
         measure = measures.get(count_kind(column)) if is_alike else None
         headings[column] = Heading("Total", measure or column)

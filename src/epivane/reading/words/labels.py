@@ -38,7 +38,7 @@ _OTHER_COUNTS = (lex.TESTS | vocabulary("rainfall temperature mm referred referr
 )
 _NOT_THE_TOTAL = lex.SERVICES | lex.TESTS | lex.CUMULATIVE
 _CHANGES = vocabulary("change diff difference diferencia variation % week month")
-_YEAR = re.compile(r"\b(19|20)\d\d\b")
+YEAR = re.compile(r"\b(19|20)\d\d\b")
 _OF_WHICH = re.compile(
     r"\W*(of wh(ich|om)|dont|d[eo]s? (l[oa]s )?(cuales|quais)|davon|di cui|в т\. ?ч|в том числе"
     r"|из них|zona (de )?(alerta|exito|seguridad|epidemi\w+)|(alert|action) (line|level)|target$)\b"
@@ -143,7 +143,7 @@ def counts_something_else(label: str) -> bool:
 
 def year_named(label: str) -> int | None:
     """Of a row such as `Total 2023`."""
-    if not (match := _YEAR.search(label)):
+    if not (match := YEAR.search(label)):
         return None
     is_bare = (_BESIDE_STATISTICS | {match[0]}).issuperset(words(label))
     return int(match[0]) if is_bare else None
@@ -230,6 +230,11 @@ def is_disease_name(label: str) -> bool:
         return is_short or is_disease_word(word) or word in _OF_DISEASES or bool(count_kind(word))
 
     return names_disease(label) and len(words(label)) <= 8 and all(map(is_known, words(label)))
+
+
+def is_bare_disease(heading: str) -> bool:
+    """`Malaria` is, whereas `Malaria deaths` also says what is counted."""
+    return is_disease_name(heading) and not count_kind(heading)
 
 
 @lru_cache(maxsize=2**18)

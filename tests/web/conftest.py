@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import psutil
@@ -32,8 +33,10 @@ class App:
 
     def crash(self):
         """As in a power cut, its workers go too."""
-        for process in (*psutil.Process(self.process.pid).children(), self.process):
-            process.kill()
+        # The server goes first, or it could see its workers die and end the run in good order.
+        for process in (self.process, *psutil.Process(self.process.pid).children()):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
         self.stop()
 
 

@@ -162,6 +162,24 @@ def test_a_comparison_can_be_cancelled_and_run_again(app, tab):
     expect(page.frame_locator("iframe").locator("body")).to_contain_text("seasonal")
 
 
+def test_a_run_that_ends_does_not_cut_off_what_is_being_sent(app, tab):
+    page = tab(app.address)
+    drop(page, "overtaken.csv", cases())
+    start_slow_comparison(page)
+
+    def once_the_run_has_ended(route):
+        page.request.post(page.url.replace("/run", "/cancel"), headers={"origin": app.origin})
+        while "next" not in page.request.get(page.url.replace("/run", "/progress")).json():
+            page.wait_for_timeout(100)
+        page.wait_for_timeout(600)  # The page has time to learn it too.
+        route.continue_()
+
+    page.route("**/language", once_the_run_has_ended)
+    page.locator("[name=language]").select_option("fr")
+    page.wait_for_url(re.compile("/comparison$"))
+    assert page.locator("html").get_attribute("lang") == "fr"
+
+
 def test_two_tabs_keep_each_others_changes(app, tab):
     one = tab(app.address)
     drop(one, "shared.csv", cases())

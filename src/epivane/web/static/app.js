@@ -67,6 +67,8 @@ addEventListener("drop", (event) => {
 
 async function follow(section) {
   const state = await fetch(section.dataset.progress).then((reply) => (reply.status === 404 ? { next: "/" } : reply.json())).catch(() => null);
+  // Going on to the result would cut off a form that is being sent.
+  if (document.querySelector("form[aria-busy]")) return setTimeout(follow, 150, section);
   if (!state) return complain(document.body.dataset.offline);
   if (state.next) return location.replace(state.next);
   const bar = section.querySelector("progress");

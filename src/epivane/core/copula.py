@@ -75,7 +75,7 @@ def over_draws(
         values = np.maximum(np.tensordot(grid[rows].astype(np.float32), _reading(), 1), 0)
         if np.isfinite(bounds[rows]).any():
             np.minimum(values, bounds[rows], out=values)
-        np.rint(values, out=values, where=whole[rows].all() or whole[rows])
+        np.rint(values, out=values, where=True if whole[rows].all() else whole[rows])
         if means is not None:
             _give_means(values, means[rows])
         # What chance alone gives a small count is no other place's.

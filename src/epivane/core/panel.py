@@ -182,10 +182,13 @@ class Panel:
     def parts_of(self, place_id: str, target: int) -> Ints:
         """The series that make up a place. One with reports of its own stands for its parts."""
         rows: list[int] = []
+        width, with_parts = len(self.targets), self.tree.rows_with_parts
         for position in self.tree.outermost_within(place_id):
-            row, place = position * len(self.targets) + target, self.locations[position].id
-            is_blank = self.tree.children(place) and np.isnan(self.values[row]).all()
-            rows += self.parts_of(place, target).tolist() if is_blank else [row]
+            row = position * width + target
+            if position in with_parts and np.isnan(self.values[row]).all():
+                rows += self.parts_of(self.locations[position].id, target).tolist()
+            else:
+                rows.append(row)
         return np.array(rows, dtype=np.int64)
 
     def running_totals(self) -> Floats:

@@ -13,5 +13,5 @@ def labels(panel: Panel) -> list[str]:
 
 def is_total(panel: Panel) -> Bools:
     """By series: whether its place contains others of the panel."""
-    parents = {place.parent for place in panel.tree}
-    return np.repeat([place.id in parents for place in panel.locations], len(panel.targets))
+    has_parts = np.isin(np.arange(len(panel.locations)), list(panel.tree.rows_with_parts))
+    return np.repeat(has_parts, len(panel.targets))

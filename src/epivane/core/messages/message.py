@@ -135,12 +135,12 @@ class Wording:
 
     def _branch(self, fork: Fork, value: Any) -> Pattern:
         value = len(value) if fork.is_plural and isinstance(value, list | tuple) else value
-        if fork.is_plural and isinstance(value, Real) and math.isfinite(value):
-            count = int(float(value)) if value % 1 == 0 else float(value)
-            keys = [f"={count}", self._cldr.plural_form(count)]
-        else:
-            keys = [] if fork.is_plural else [str(value).lower()]
-        return fork.branches[next((key for key in keys if key in fork.branches), "other")]
+        is_number = fork.is_plural and isinstance(value, Real)
+        keys = _plural_keys(float(value), self.locale) if is_number else (str(value).lower(),)
+        for key in keys:
+            if key in fork.branches:
+                return fork.branches[key]
+        return fork.branches["other"]
 
     def _list(self, items: Sequence[Any], style: str | None) -> str:
         from babel.lists import format_list
@@ -152,6 +152,14 @@ class Wording:
         if (more := len(items) - limit) > 0:
             shown.append(self(Message("list.more", "{count} more", count=more)))
         return format_list(shown, "or" if style == "or" else "standard", self._cldr)
+
+
+@lru_cache(maxsize=4096)
+def _plural_keys(number: float, locale: str) -> tuple[str, ...]:
+    from babel import Locale
+
+    count = int(number) if number % 1 == 0 else number
+    return (f"={count}", Locale.parse(locale).plural_form(count)) if math.isfinite(count) else ()
 
 
 @lru_cache(maxsize=4096)

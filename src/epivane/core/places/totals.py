@@ -36,7 +36,7 @@ def with_whole(panel: Panel) -> Panel:
         return panel
     if missing := [place for place in panel.tree.wider if not place.partial]:
         panel = with_summed_rows(panel, missing)
-    if len(_outermost(panel)) == 1:
+    if len(panel.tree.outermost_within(None)) == 1:
         return panel
     taken = {place.id for place in panel.tree}
     free = next(key for n in range(len(taken) + 1) if (key := WHOLE + " (all)" * n) not in taken)
@@ -46,13 +46,13 @@ def with_whole(panel: Panel) -> Panel:
 
 def whole_row(panel: Panel) -> int | None:
     """The position of the location that contains all the others, if there is one."""
-    outermost = _outermost(panel)
+    outermost = panel.tree.outermost_within(None)
     return outermost[0] if len(outermost) == 1 else None
 
 
 def reported_rows(panel: Panel) -> Bools:
     """By location, whether a model forecasts it: all but the sums of other locations."""
-    return np.array([not place.summed or place.partial for place in panel.locations])
+    return np.array(list(map(_is_reported, panel.locations)))
 
 
 def without_totals(panel: Panel) -> Panel:
@@ -72,13 +72,12 @@ def totals_and_parts(panel: Panel, only_summed: bool = False) -> dict[int, Ints]
     tree, parts = panel.tree, {}
     recent = panel.values[:, -RECENT:]
     is_active, recent = np.asarray(~np.isnan(recent).all(1)), np.nan_to_num(recent)
-    for position, is_reported in enumerate(reported_rows(panel)):
-        if not tree.children(place := panel.locations[position].id):
-            continue
+    for position in sorted(tree.rows_with_parts):
+        place = panel.locations[position]
         for kind, target in enumerate(panel.targets):
             total = position * len(panel.targets) + kind
-            rows = panel.parts_of(place, kind)
-            if is_reported:
+            rows = panel.parts_of(place.id, kind)
+            if _is_reported(place):
                 misfit = np.abs(recent[rows].sum(0) - recent[total]).sum()
                 agrees = target.kind == "count" and misfit < _TOLERANCE * recent[total].sum()
                 if only_summed or not agrees:
@@ -101,13 +100,8 @@ def shares(panel: Panel, parts: Ints) -> Floats:
     return np.asarray(people / people.sum(), np.float32)
 
 
-def _outermost(panel: Panel) -> Sequence[int]:
-    tree = panel.tree
-    return [
-        row
-        for row, place in enumerate(panel.locations)
-        if not any(above.id in tree.rows for above in tree.ancestors(place.id))
-    ]
+def _is_reported(place: Location) -> bool:
+    return not place.summed or place.partial
 
 
 def _inside(panel: Panel, whole: Location) -> Panel:

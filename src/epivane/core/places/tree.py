@@ -86,12 +86,17 @@ class PlaceTree:
             rows += self.rows_within(part.id)
         return sorted(rows)
 
-    def outermost_within(self, place_id: str) -> list[int]:
-        """Those of `rows_within` that lie inside no other of them."""
+    def outermost_within(self, place_id: str | None) -> list[int]:
+        """Those of `rows_within` that lie inside no other of them; for None, of all locations."""
         rows = []
         for part in self.children(place_id):
             rows += [self.rows[part.id]] if part.id in self.rows else self.outermost_within(part.id)
         return rows
+
+    @cached_property
+    def rows_with_parts(self) -> set[int]:
+        """The positions of the locations that contain others."""
+        return {self.rows[key] for key in self._children if key in self.rows}
 
     def narrowed(self, rows: Iterable[int]) -> tuple[tuple[Location, ...], tuple[Location, ...]]:
         """The locations at some positions, and the other places that contain them."""

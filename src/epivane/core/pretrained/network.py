@@ -72,7 +72,8 @@ def forward(
 
     def gated(name: str, hidden: Array) -> Array:
         value, gate = xp.split(dense(f"{name}.in", normed(hidden)), 2, -1)
-        return value * gate * (1 + xp.tanh(gate / 2)) / 2
+        half = gate / 2
+        return value * half * (1 + xp.tanh(half))
 
     hidden = dense("embed", past)
     for block in range(sum(name.endswith(".in.bias") for name in weights) - 1):

@@ -24,7 +24,7 @@ WORKBOOK, WORD, PLACES = "bulletin.xlsx", "bulletin.docx", "places"
 
 def write_files(bulletin: Bulletin, folder: Path, wording: Wording, places: Sequence[str]) -> None:
     """Fill an empty folder. `places` are the ids of those that get a bulletin of their own."""
-    with meanwhile(lambda: bulletin.notes):
+    with meanwhile(lambda: (bulletin.fingerprint, bulletin.notes)):
         document = Document.of(Scope.of(bulletin))
     workbook = bulletin_workbook(document, wording)
     (folder / WORKBOOK).write_bytes(workbook)

@@ -1,7 +1,8 @@
 """Pages: one offline HTML file from a template, with its styles, scripts and data inside."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from markupsafe import Markup
 
 from epivane import __version__
 from epivane.core.messages.message import Message, ReaderMessage, Wording
+from epivane.outputs.kit.table import Cell
 from epivane.outputs.kit.text import encodable, localised, said
 
 _OUTPUTS = Path(__file__).parents[1]
@@ -66,15 +68,28 @@ def _script_json(context: Context, value: Any) -> Markup:
     return Markup(encoded.replace(b"<", b"\\u003c"), "utf-8")
 
 
-def _rendered(
-    rows: Iterable[Any], cell: Callable[..., str], classes: Sequence[str]
-) -> list[Markup]:
-    """Each row's cells by a macro, which is called only once for cells that are alike."""
-    once = cache(cell)
+def _rendered(rows: Iterable[Sequence[Cell]], classes: Sequence[str]) -> list[Markup]:
+    """Each row's cells. A macro would take seconds for a large country's."""
+    once = cache(_cell)
     return [Markup("".join(map(once, row, classes))) for row in rows]
 
 
-def _longest_aside(rows: Iterable[Any]) -> int:
+def _cell(cell: Cell, classes: str) -> str:
+    text = escape(cell.text)
+    if cell.link:
+        text = f'<a href="{escape(cell.link)}">{text}</a>'
+    elif cell.mark:
+        text = f"<b{_attribute('class', None if cell.mark is True else cell.mark)}>{text}</b>"
+    aside = f" <small>{escape(cell.aside)}</small>" if cell.aside else ""
+    attributes = _attribute("class", classes or None) + _attribute("data-key", cell.key)
+    return f"<td{attributes}>{text}{aside}</td>"
+
+
+def _attribute(name: str, value: object) -> str:
+    return "" if value is None else f' {name}="{escape(str(value))}"'
+
+
+def _longest_aside(rows: Iterable[Sequence[Cell]]) -> int:
     """Of the rows' last cells."""
     return max((len(row[-1].aside or "") for row in rows), default=0)
 

@@ -167,7 +167,7 @@ def is_blank(text: str) -> bool:
 
 def combined(*codes: Ints) -> Ints:
     """One code for each row, equal where all the given codes are. It sorts as they do."""
-    joint: Ints = np.zeros(len(codes[0]), dtype=np.int32)
+    joint: Ints = np.empty(len(codes[0]), dtype=np.int32)
     span = 1
     for column in codes:
         low, size = column.min(), int(column.max()) - int(column.min()) + 1
@@ -177,7 +177,8 @@ def combined(*codes: Ints) -> Ints:
         # In place, and in 32 bits while they suffice: fresh memory is what large files cost.
         joint = joint.astype(np.int32 if span < 2**31 else np.int64, copy=False)
         for block in blocks(len(joint)):
-            joint[block] = joint[block] * size + (column[block] - low)
+            own = column[block] - low
+            joint[block] = own if span == size else joint[block] * size + own
     return joint
 
 

@@ -28,7 +28,9 @@ _MALE_AND_FEMALE = ("MF", "MW", "HF", "HM", "LP")
 def with_headings_in_full(table: Table) -> Table:
     """`M` and `F`, or `C` and `D`, mean something only as a pair of headings with no third."""
     siblings = defaultdict[tuple[str, str], dict[str, str]](dict)
-    for column in filter(table.is_numeric, table.columns):
+    # A thousand dates as headings would each have their column sampled for nothing.
+    lettered = (column for column in table.columns if any(map(str.isalpha, column)))
+    for column in filter(table.is_numeric, lettered):
         above, joint, last = column.rpartition(GROUPED)
         siblings[above + joint, ""][last] = column
         for letter in _LETTER.finditer(column):

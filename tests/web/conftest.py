@@ -2,12 +2,17 @@
 
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from urllib.parse import urlsplit
 
 import psutil
 import pytest
 import requests
+
+from tests.runs import cases
+
+TABLE = cases().write_csv()
 
 
 class App:
@@ -38,6 +43,17 @@ class App:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
         self.stop()
+
+
+def create(app, client, name="cases.csv", content=TABLE):
+    reply = client.post(f"{app.origin}/projects", files={"files": (name, content)})
+    return reply, reply.url.removeprefix(f"{app.origin}/projects/")
+
+
+def finished(client, project):
+    while "next" not in (state := client.get(f"{project}/progress").json()):
+        time.sleep(0.05)
+    return state["next"]
 
 
 @pytest.fixture(scope="session")

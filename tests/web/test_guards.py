@@ -3,33 +3,21 @@
 import html
 import http.client
 import re
-import time
 from pathlib import Path
 
 import psutil
 import pytest
 
 from epivane.web.uploads import safe_name
-from tests.runs import cases, command, files
+from tests.runs import command, files
+from tests.web.conftest import TABLE, create, finished
 
-TABLE = cases().write_csv()
 HOSTILE = "<img src=x onerror=alert(1)>"
 
 
 @pytest.fixture
 def client(app):
     return app.client(app.address)
-
-
-def create(app, client, name="cases.csv", content=TABLE):
-    reply = client.post(f"{app.origin}/projects", files={"files": (name, content)})
-    return reply, reply.url.removeprefix(f"{app.origin}/projects/")
-
-
-def finished(client, project):
-    while "next" not in (state := client.get(f"{project}/progress").json()):
-        time.sleep(0.05)
-    return state["next"]
 
 
 def problem(reply):

@@ -15,7 +15,7 @@ from epivane.outputs.locales.languages import languages
 from epivane.reading.judge import answers_in
 from epivane.spec.recipe import Recipe
 from epivane.spec.run_spec import RunSpec
-from epivane.web import tasks
+from epivane.web import exports, tasks
 from epivane.web.fields import ATTACHMENTS, changed, model_names
 from epivane.web.projects import Draft, NoSuchPage, Project
 from epivane.web.screens import Screens, run_file
@@ -61,8 +61,7 @@ class Actions:
         """A project that has had a bulletin goes straight on to the next."""
         files = _sent(visit)
         with self._editing(visit) as (project, draft):
-            new = stored(files, project.uploads)
-            draft.spec, doubt = tasks.with_files(draft.spec, draft.state, new)
+            doubt = exports.add(draft, stored(files, project.uploads))
         project.clear_unused_uploads()
         if doubt:
             return go_to(f"{project.address}?doubt={doubt}")
@@ -78,10 +77,9 @@ class Actions:
     def remove(self, visit: Visit) -> Response:
         with self._editing(visit) as (project, draft):
             if visit.text("option"):
-                draft.spec = draft.spec.with_options(**{_attachment(visit): None})
-            unwanted = visit.text("file")
-            files = [file for file in draft.spec.files if tasks.stored_as(file) != unwanted]
-            draft.spec = replace(draft.spec, files=tuple(files))
+                option = draft.spec.declared[_attachment(visit)]
+                draft.spec = draft.spec.with_options(**{option.name: option.default})
+            exports.remove(draft, visit.text("file"))
         project.clear_unused_uploads()
         return go_to(project.address)
 
@@ -138,6 +136,13 @@ class Actions:
         except EpivaneError as error:
             return self.screens.bulletin(visit, error.message)
         return run_file(project, file.parent, visit, str(week), file.name)
+
+    def delete_bulletin(self, visit: Visit) -> Response:
+        project = self.screens.project_of(visit)
+        project.delete_week(self.screens.week_of(visit, project))
+        self.screens.jobs.forget(project)
+        project.clear_unused_uploads()
+        return go_to(project.address)
 
     def delete(self, visit: Visit) -> Response:
         project = self.screens.project_of(visit)

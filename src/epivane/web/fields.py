@@ -1,7 +1,9 @@
 """The form of settings, made from the options' declarations."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from epivane.core.errors import SettingError
@@ -11,7 +13,7 @@ from epivane.spec.options.declaration import Option, options_of
 from epivane.spec.run_spec import RunSpec
 from epivane.web.labels import label_of
 
-ATTACHMENTS = ("map", "population", "rules")
+ATTACHMENTS = ("map", "population", "rules", "threshold")
 """Options that name a file, and are set by uploading one."""
 COMMON = ("title", "horizon", "locations", "target", "period", "incomplete", "threshold", "models")
 # The bulletin's other options choose its language and files, which the app does itself.
@@ -59,8 +61,17 @@ def changed(spec: RunSpec, entered: Mapping[str, str]) -> RunSpec:
         if text and _choices(each) and text not in _choices(each):
             raise SettingError(each.refusal(text))
         lines = [line.strip() for line in text.splitlines() if line.strip()]
-        options[each.name] = (lines if each.repeatable else text) if lines else each.default
+        if each.name not in _BULLETINS_OWN:
+            # The examples beside a field have the quotes that a terminal needs.
+            lines = [re.sub(r'^"([^"]*)"$', r"\1", line) for line in lines]
+        options[each.name] = (lines if each.repeatable else " ".join(lines)) or each.default
     return spec.with_options(**options)
+
+
+def attached(spec: RunSpec) -> dict[str, str]:
+    """The names of the files that options have been set to."""
+    given = {declared.name: Path(str(value)) for declared, value in spec.given()}
+    return {name: given[name].name for name in ATTACHMENTS if given.get(name, Path()).is_absolute()}
 
 
 def model_names() -> list[str]:
@@ -70,9 +81,10 @@ def model_names() -> list[str]:
 
 def _offered(spec: RunSpec) -> Iterator[Option]:
     """No form may name a file."""
+    uploaded = attached(spec)
     for group in spec.groups.values():
         for each in options_of(type(group)).values():
-            is_typed = each.file is None or each.name == "threshold"
+            is_typed = each.file is None or (each.name == "threshold" and each.name not in uploaded)
             is_free = group is not spec.bulletin or each.name in _BULLETINS_OWN
             if each.stored and is_typed and is_free:
                 yield each

@@ -41,13 +41,16 @@ class NoSuchPage(EpivaneError):  # noqa: N818
 class State(msgspec.Struct, rename="kebab", omit_defaults=True):
     """What `project.toml` holds.
 
-    `published` are the data files of the latest bulletin.
+    `published` are the data files of the bulletin that was made last, whose date is `latest`.
+    `replaced` has the files that each of the project's stands in for.
     `working` is set during a run, so one that never ended is known after a restart.
     """
 
     format: int
     name: str
     published: list[str] = []
+    latest: dt.date | None = None
+    replaced: dict[str, list[str]] = {}
     working: bool = False
 
 
@@ -109,6 +112,22 @@ class Project:
                 dates.append(dt.date.fromisoformat(file.parent.name))
         return sorted(dates, reverse=True)
 
+    @property
+    def latest(self) -> dt.date | None:
+        """The bulletin that was made last, which a wrongly dated one does not hide."""
+        weeks = self.weeks
+        with suppress(EpivaneError):
+            weeks.sort(key=lambda week: week != self.state.latest)
+        return next(iter(weeks), None)
+
+    @property
+    def has_new_files(self) -> bool:
+        """Whether its files are not those of the bulletin that was made last."""
+        with suppress(EpivaneError):
+            published = self.state.published
+            return bool(published) and published != list(map(stored_as, self.spec().files))
+        return False
+
     def week(self, last_date: dt.date) -> Path:
         return self.folder / "bulletins" / last_date.isoformat()
 
@@ -162,10 +181,12 @@ class Project:
             self._store(draft)
 
     def clear_unused_uploads(self) -> None:
-        """An upload stays for as long as the project or one of its bulletins reads it."""
+        """An upload stays for as long as the project or one of its bulletins may read it."""
         with FileLock(self.folder / LOCK), suppress(EpivaneError):
             specs = [self.spec(), *(self.spec(self.week(week)) for week in self.weeks)]
             used = {Path(str(path)).resolve() for spec in specs for path in named_paths(spec)}
+            replaced = (name for names in self.state.replaced.values() for name in names)
+            used |= {(self.uploads / name).resolve() for name in replaced}
             for file in self.uploads.glob("*/*"):
                 if file.is_file() and self.holds(file) and file.resolve() not in used:
                     file.unlink()
@@ -173,7 +194,13 @@ class Project:
     def delete(self) -> None:
         shutil.rmtree(self.folder)
 
+    def delete_week(self, last_date: dt.date) -> None:
+        if self.holds(folder := self.week(last_date)):
+            shutil.rmtree(folder)
+
     def _store(self, draft: Draft) -> None:
+        state, own = draft.state, set(map(stored_as, draft.spec.files))
+        state.replaced = {name: files for name, files in state.replaced.items() if name in own}
         run = recorded(draft.spec, self.folder)
         # Without a command in its record, no run into this folder takes the file for its own.
         run.record = {"inputs": run.record["inputs"]}
@@ -181,8 +208,13 @@ class Project:
             run.options["answers"] = answers
         texts = {
             RUN_FILE: as_toml(run),
-            _PROJECT_FILE: tomli_w.dumps(msgspec.to_builtins(draft.state)),
+            _PROJECT_FILE: tomli_w.dumps(msgspec.to_builtins(state)),
         }
         for name, text in texts.items():
             with replacing(self.folder / name) as file:
                 file.write_text(text, encoding="utf-8")
+
+
+def stored_as(file: str) -> str:
+    """Within the uploads, which stays true when the project is moved."""
+    return "/".join(Path(file).parts[-2:])

@@ -58,6 +58,7 @@ def application(actions: Actions) -> Starlette:
         f"{project}/compare": actions.compare,
         f"{project}/cancel": actions.cancel,
         f"{project}/word/{{week}}": actions.word,
+        f"{project}/delete/{{week}}": actions.delete_bulletin,
         f"{project}/delete": actions.delete,
     }
     routes = [

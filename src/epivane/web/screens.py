@@ -16,10 +16,10 @@ from epivane.reading.panel.account import account
 from epivane.spec.run_file import PAGE
 from epivane.spec.run_spec import RunSpec
 from epivane.web import preview, tasks
-from epivane.web.fields import ATTACHMENTS, COMMON, fields, model_names
+from epivane.web.fields import ATTACHMENTS, COMMON, attached, fields, model_names
 from epivane.web.jobs import Jobs
 from epivane.web.labels import label_of
-from epivane.web.projects import NoSuchPage, Project
+from epivane.web.projects import NoSuchPage, Project, stored_as
 from epivane.web.visit import Visit, go_to
 
 _USUAL_MODELS = ("auto", "seasonal", "arima", "holt-winters")
@@ -153,18 +153,27 @@ def _kept_in(folder: Path) -> Message:
 
 
 def _choices(spec: RunSpec, entered: Mapping[str, str]) -> dict[str, Any]:
-    given = {declared.name: value for declared, value in spec.given()}
+    uploaded = attached(spec)
     every = fields(spec, entered)
     return {
-        "files": {tasks.stored_as(file): Path(file).name for file in spec.files},
+        "files": {stored_as(file): Path(file).name for file in spec.files},
         "attachments": [
-            (name, label_of(name), spec.declared[name].meaning, Path(str(given.get(name, ""))).name)
+            (name, label_of(name), _upload_meaning(spec, name), uploaded.get(name))
             for name in ATTACHMENTS
         ],
         "common": [field for field in every if field.name in COMMON],
         "rare": [field for field in every if field.name not in COMMON],
         "has_answers": bool(spec.data.answers or spec.recipe.answered),
     }
+
+
+def _upload_meaning(spec: RunSpec, name: str) -> Message:
+    if name == "threshold":
+        return Message(
+            "app.threshold_file",
+            "A table of official thresholds, with the columns location and threshold.",
+        )
+    return spec.declared[name].meaning
 
 
 def _reading(found: Inspection, change: str | None) -> dict[str, Any]:

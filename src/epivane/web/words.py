@@ -27,8 +27,25 @@ def words() -> dict[str, Message]:
         ),
         "doubt_older": Message(
             "app.doubt_older",
-            "The new file ends before the data that you had, which is kept. If it is the wrong "
-            "file, remove it below.",
+            "The new file ends before the data that you had, and was added to it. If it is the "
+            "wrong file, remove it below.",
+        ),
+        "doubt_partial": Message(
+            "app.doubt_partial",
+            "The new file lacks some of your places or diseases, whose earlier data is kept. Add "
+            "their files, or make the bulletin without their latest reports.",
+        ),
+        "doubt_gap": Message(
+            "app.doubt_gap",
+            "There is a gap between the data that you had and the new file. Add the missing "
+            "export, or make the bulletin without it.",
+        ),
+        "doubt_noted": Message(
+            "app.doubt_noted",
+            "The new file raises a warning. Read it before you make the bulletin.",
+        ),
+        "new_files": Message(
+            "app.new_files", "The files have changed since the last bulletin was made."
         ),
         "doubt_unrelated": Message(
             "app.doubt_unrelated",
@@ -61,7 +78,7 @@ def words() -> dict[str, Message]:
         "decisions": Message("app.decisions", "What was decided about the files"),
         "change": Message("app.change", "Change"),
         "forget": Message("app.forget", "Forget my answers"),
-        "extras": Message("app.extras", "A map, populations and rules"),
+        "extras": Message("app.extras", "A map, populations, rules and thresholds"),
         "optional": Message("app.optional", "All are optional."),
         "add": Message("app.add", "Add a file"),
         "settings": Message("app.settings", "Settings"),
@@ -102,6 +119,7 @@ def words() -> dict[str, Message]:
         "compare_slow": Message("app.compare_slow", "Neural networks can take several minutes."),
         "compare_other": Message("app.compare_other", "Other models"),
         "compare_again": Message("app.compare_again", "Compare again"),
+        "delete_bulletin": Message("app.delete_bulletin", "Delete a bulletin"),
         "delete": Message("app.delete", "Delete this project"),
         "delete_warning": Message(
             "app.delete_warning",

@@ -343,3 +343,10 @@ def test_last_years_span_ends_where_a_series_own_reports_do():
     sums = year_to_date(make_panel(values))
     assert sums["to_date"][0] - sums["to_date"][1] == 2
     np.testing.assert_array_equal(sums["last_year"], sums["to_date"])
+
+
+def test_last_years_span_lacks_the_weeks_that_this_year_lacks():
+    values = np.full(62, 10.0)
+    values[-3] = np.nan
+    sums = year_to_date(make_panel(values, start=dt.date(2023, 1, 2)))
+    assert sums["to_date"].item() == sums["last_year"].item() == 90

@@ -138,3 +138,10 @@ def test_a_year_that_is_far_from_reported_is_not_set_beside_the_last(tmp_path, d
     assert bulletin.figures.filter(is_total=True)["last_year"].count() == is_compared
     assert "By sex" in text_of(tmp_path)
     assert ("Same span last year" in text_of(tmp_path).partition("By sex")[2]) == is_compared
+
+
+def test_a_slide_from_a_plateau_is_believed_where_the_reports_came_as_usual():
+    daily = 300 * np.append(np.ones(400), 0.5 ** (np.arange(1, 29) / 10))
+    alerts = epivane.outlook(epivane.forecast(listed(daily), period="week")).alerts
+    assert not alerts["doubted"].any()
+    assert alerts["halving_days"].to_list() == pytest.approx([10, 10], abs=1.5)

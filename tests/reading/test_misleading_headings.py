@@ -217,3 +217,18 @@ def test_the_diagnostic_tests_can_be_chosen_together(write):
     cells = [f"{both},{igg}" for igg in ("Positive", "Negative") for both in RESULTS]
     path = write(people("NS1,IgM,IgG", cells))
     assert cases(epivane.read(path, answers={"cases": "test:NS1|IgM"})) == 30
+
+
+@pytest.mark.parametrize(
+    ("heading", "scale", "bound"),
+    [
+        ("Percentual de positivos", 1, 100),
+        ("Proporción de positivos", 0.01, 1),
+        ("Proporção de casos", 0.01, 1),
+        ("Positividad", 1, 100),
+        ("TPR", 1, 100),
+    ],
+)
+def test_a_share_is_bounded_in_each_language(read, heading, scale, bound):
+    (target,) = read(weekly(f"district,week,{heading}", (A + 0.5) * scale)).targets
+    assert (target.kind, target.bound) == ("rate", bound)

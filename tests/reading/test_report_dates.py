@@ -8,6 +8,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import epivane
+from epivane.core.nowcasting.earlier_runs import versions_table, with_earlier_runs
+from epivane.core.places.totals import with_whole
 
 START, DAYS, DAILY = dt.date(2023, 1, 2), 420, 40
 SUNDAY = START + dt.timedelta(DAYS - 1)
@@ -182,3 +184,87 @@ def test_a_list_that_stops_at_a_lower_pace_may_be_either():
     assert panel.last_date == SUNDAY - dt.timedelta(10)
     assert any(note.warning and "ends=report" in note.message for note in panel.notes)
     assert epivane.read(frame, answers={"ends": "report"}).last_date == SUNDAY
+
+
+@pytest.mark.parametrize(
+    ("onset", "report"),
+    [
+        ("onset", "Date de signalement"),
+        ("onset", "Fecha de apertura"),
+        ("onset", "Timestamp"),
+        ("onset", "Date de saisie"),
+        ("Episode date", "Date reported"),
+        ("Episode date", "Date of interview"),
+    ],
+)
+def test_a_later_date_that_every_case_has_is_its_report_under_any_heading(cases, onset, report):
+    frame = exported(cases).rename({"onset": onset, "report_date": report})
+    found = last_weeks(frame, answers={"date_column": onset})
+    assert_array_equal(found, last_weeks(exported(cases)))
+
+
+@pytest.mark.parametrize("days", [14, pl.int_range(pl.len()) % 9 + 7])
+def test_an_appointment_is_no_report(cases, days):
+    later = {"Next contact": pl.col("onset") + pl.duration(days=days)}
+    assert epivane.read(cases.drop("report_date").with_columns(**later)).revisions is None
+
+
+def test_a_place_that_is_first_reported_later_changes_no_past_nowcast(cases):
+    last, frame = SUNDAY - dt.timedelta(weeks=6), exported(cases)
+    newcomer = frame.filter(pl.col("report_date") > last).with_columns(district=pl.lit("North"))
+    plain, wider = (
+        epivane.nowcast(epivane.read(each, **WEEKLY, last=last)).quantiles()
+        for each in (frame, pl.concat([frame, newcomer]))
+    )
+    assert plain.equals(wider)
+
+
+def test_one_case_weeks_after_a_list_at_full_pace_is_asked_about(cases):
+    frame = exported(cases)
+    for column, days in (("onset", 24), ("report_date", 28)):
+        frame[5, column] = SUNDAY + dt.timedelta(days)
+    assert [each.key for each in epivane.inspect(frame, **WEEKLY).open] == ["stray_dates"]
+    panel = epivane.read(frame, **WEEKLY, answers={"stray_dates": "skip"})
+    assert (panel.last_date, panel.values.sum()) == (SUNDAY, len(frame) - 1)
+
+
+def test_discarded_reports_show_how_far_a_list_runs(cases):
+    status = pl.when(report_date=SUNDAY).then(pl.lit("Discarded")).otherwise(pl.lit("Confirmed"))
+    frame = exported(cases).filter(pl.col("onset") < SUNDAY).with_columns(classification=status)
+    panel = epivane.read(frame, **WEEKLY)
+    assert panel.last_date == SUNDAY
+    assert panel.values.sum() == len(frame.filter(classification="Confirmed"))
+
+
+@pytest.mark.parametrize("is_lost", [True, False])
+def test_a_missing_download_is_pointed_out_and_a_holiday_is_not(cases, is_lost):
+    first, last = SUNDAY - dt.timedelta(13), SUNDAY - dt.timedelta(7)
+    inside, frame = pl.col("report_date").is_between(first, last), exported(cases)
+    delayed = pl.max_horizontal("report_date", pl.when(inside).then(last + dt.timedelta(1)))
+    frame = frame.filter(~inside) if is_lost else frame.with_columns(delayed)
+    notes = [note.message for note in epivane.read(frame, **WEEKLY).notes]
+    assert any("download may be missing" in note for note in notes) == is_lost
+
+
+@pytest.mark.parametrize("cut_short", ["00001", "11110", "01011", "10110"])
+def test_weekly_runs_compare_like_ages_though_some_lose_their_last_week(cases, cut_short):
+    """With no date of report, a Sunday's export ends on Saturday unless someone fell ill then."""
+    kept = None
+    for back, is_short in zip(range(4, -1, -1), map(int, cut_short), strict=True):
+        day = SUNDAY - dt.timedelta(weeks=back)
+        frame = exported(cases, day).filter(pl.col("onset") < day).drop("report_date")
+        if not is_short:
+            frame = pl.concat([frame, frame.tail(1).with_columns(onset=day)])
+        panel = epivane.read(frame, **WEEKLY)
+        assert panel.last_date == day - dt.timedelta(weeks=is_short)
+        panel = panel if kept is None else with_earlier_runs(panel, kept)
+        kept = versions_table(panel)
+    assert epivane.nowcast(panel).point[:, -1].sum() == pytest.approx(7 * DAILY, rel=0.15)
+
+
+def test_a_total_is_its_parts_where_one_sends_its_list_each_month(cases):
+    monthly = pl.when(district="East").then(pl.col("report_date").dt.month_end())
+    frame = exported(cases.with_columns(report_date=monthly.otherwise("report_date")))
+    whole = with_whole(epivane.read(frame, **WEEKLY))
+    *parts, total = epivane.nowcast(whole).point[:, -1]
+    assert total == sum(parts) == pytest.approx(7 * DAILY, rel=0.2)

@@ -107,3 +107,15 @@ def test_a_period_that_is_still_coming_in_is_scored_by_its_estimate(tmp_path):
     assert (scored["observed"] < scored["lower_95"]).all()
     assert scored["estimate"].to_list() == pytest.approx(truth[:, -1], rel=0.12)
     assert scored["within_95"].all()
+
+
+def test_the_alert_of_all_places_together_is_new_only_once(tmp_path):
+    values = seasonal_counts(periods=160).astype(float)
+    values[:, -2:] *= 8
+    changes, before = [], None
+    for origin in (157, 158, 159):
+        result = epivane.forecast(make_panel(values).until(origin))
+        result.write(folder := tmp_path / str(origin), previous=before)
+        changes.append(pl.read_csv(folder / "whole.csv")["change"].item())
+        before = folder
+    assert changes == [None, "new", "continuing"]

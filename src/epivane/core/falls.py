@@ -47,7 +47,7 @@ def doubted(panel: Panel, rows: Ints, periods: Ints) -> Bools:
 
     def judge(block: slice) -> None:
         values = reports_at(panel.values, rows[block], periods)
-        found[block] = _since_fall(values, counted[rows[block]], period) > 0
+        found[block] = _since_fall(values, counted[rows[block]], panel) > 0
         for age in np.unique(together[together > 0]).tolist():
             is_down = values < STILL_DOWN * earlier(values, age * period.stride)
             found[block] |= is_down & (together == age)[rows[block] % len(together)]
@@ -66,24 +66,26 @@ def _since_common_fall(panel: Panel, periods: Ints) -> Ints:
     parts = blocks(len(recent), recent[0].size)
     totals = np.sum([np.fmax(carry_forward(recent[part]), 0).sum(0) for part in parts], axis=0)
     totals = np.pad(totals, ((0, 0), (first - periods[0], 0)), constant_values=np.nan)
-    return _since_fall(totals, panel.is_count[: len(totals)], panel.calendar.period)
+    return _since_fall(totals, panel.is_count[: len(totals)], panel)
 
 
 def _was_level(logs: Floats, stride: int) -> Bools:
-    """Before the last three periods. A slide from a plateau is the usual shape of late reports."""
+    """Before the last three periods. Without a nowcast, late reports slide from a plateau."""
     span = [earlier(logs, lag * stride) for lag in range(3, 3 + _LEVEL_FOR)]
     return np.asarray(reduce(np.maximum, span) - reduce(np.minimum, span) < _LEVEL)
 
 
-def _since_fall(values: Floats, counted: Bools, period: Period) -> Ints:
+def _since_fall(values: Floats, counted: Bools, panel: Panel) -> Ints:
     """1 in the period of a sudden fall, 2 in the next if it is still down, and so on; else 0."""
+    period = panel.calendar.period
     values, stride = values.astype(np.float32), period.stride
     unit = np.where(counted, 0.5, 1e-3 * np.nan_to_num(values).mean(1) + 1e-12)[:, None]
     logs = np.log(values + unit.astype(np.float32))
     last, before, third = (earlier(logs, lag * stride) for lag in (1, 2, 3))
     # One high period does not set the level, and a decline is expected to go on.
     due = np.fmin(last, before + np.clip(np.nan_to_num(before - third), 0, 0.7))
-    due += np.fmin(last - before, 0) * ~_was_level(logs, stride)
+    is_nowcast = panel.doubt is not None
+    due += np.fmin(last - before, 0) * (is_nowcast or ~_was_level(logs, stride))
     is_fall = (logs - due < np.log(_FALL[period])) & ~np.isnan(last + before)
     is_fall &= (due >= np.log(FEWEST_DUE)) | ~counted[:, None]
     rows, columns = np.nonzero(is_fall)

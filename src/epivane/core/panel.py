@@ -75,6 +75,7 @@ class Panel:
         is_list: Whether the values count the rows of a line list.
         reported_since: The first day of a list that was chosen by date of report, and so has only
             the late cases of the periods before.
+        runs_to: The file's last day, where that lies in a period which was left out as unfinished.
         is_rescaled: Whether rates have been brought to the size that models work at.
         doubt: Where the latest values are a nowcast, their expected log error by (series, age).
         wider: The places that contain locations, but have no rows of their own.
@@ -109,6 +110,7 @@ class Panel:
     wider: tuple[Location, ...] = ()
     breakdowns: Mapping[str, Mapping[str, "Panel"]] = field(default_factory=dict)
     reported_since: dt.date | None = None
+    runs_to: dt.date | None = None
 
     def __post_init__(self) -> None:
         if self.values.ndim != 2 or len(self.values) != len(self.locations) * len(self.targets):
@@ -247,6 +249,7 @@ class Panel:
             population=None if self.population is None else self.population[:, :end],
             filled=None if self.filled is None else self.filled[:, :end],
             doubt=None,
+            runs_to=self.runs_to if end >= self.n_periods else None,
             breakdowns=self.each_group(lambda group: group.until(origin, as_of)),
         )
 

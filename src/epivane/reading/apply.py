@@ -20,7 +20,11 @@ from epivane.reading.formats.table import ROW, Table
 from epivane.reading.judge import Judge
 from epivane.reading.log import Log
 from epivane.reading.panel.assembly import assemble
-from epivane.reading.panel.checks import point_out_lookalikes, point_out_silences
+from epivane.reading.panel.checks import (
+    point_out_lookalikes,
+    point_out_silences,
+    point_out_unreported_days,
+)
 from epivane.reading.panel.joins import join_covariates, join_population
 from epivane.reading.panel.overlaps import superseded_rows
 from epivane.reading.panel.ranges import extended_to_last, is_cut_by_last, selected_periods
@@ -185,6 +189,7 @@ class _Pass:
         point_out_lookalikes(panel, tables[0].is_list, log)
         if all(table.is_list for table in tables) and panel.absent_is_zero:
             panel = extended_to_last(panel, options)
+        point_out_unreported_days(assembly.late, log)
         off = days_off(assembly.late)
         panel = in_wanted_period(panel, options, panel.absent_is_zero, log, off)
         if panel.absent_is_zero:

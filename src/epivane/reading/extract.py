@@ -16,6 +16,7 @@ from epivane.reading.formats.table import COLUMN, Labels, Table, combined, disti
 from epivane.reading.log import Log
 from epivane.reading.periods.dated_rows import dated_rows
 from epivane.reading.periods.times import UNDATED, read_dates
+from epivane.reading.periods.ways import TimeColumns
 from epivane.reading.places.row_places import UNKNOWN, every_place, merge_spellings, place_rows
 from epivane.reading.rows import lists
 from epivane.reading.rows.cases import only_cases
@@ -29,6 +30,7 @@ from epivane.reading.words.headings import mentions, names_disease, words
 from epivane.spec.options.data import DataOptions
 
 _DHIS2 = lex.vocabulary("orgunit ou")
+_DAYS_WITHOUT_A_CASE = 14
 
 
 def records_of(
@@ -61,6 +63,9 @@ def records_of(
     ends = [last_report(readings, log if is_alone else None)]
     if is_list and len(table) < len(every_row):
         ends.append(lists.last_day(every_row, layout.when, options, log))
+        if ends[0] and layout.when.reported:
+            end = lists.last_day(every_row, TimeColumns(layout.when.reported), options, log)
+            ends.append(end if end and end <= ends[0] + _DAYS_WITHOUT_A_CASE else None)
     is_among_lists = is_list and not is_alone
     return Records(
         name=table.name,

@@ -1,6 +1,6 @@
 """Versions for an office that only ever has this week's export: each run keeps its last periods.
 
-A run's version is dated by its data, as the period after the last, so that a run can be repeated.
+A run's version is dated by where its data ends, not by the clock, so that a run can be repeated.
 """
 
 from dataclasses import replace
@@ -76,7 +76,11 @@ def with_earlier_runs(panel: Panel, table: pl.DataFrame) -> Panel:
 
 
 def _version_of(panel: Panel) -> np.datetime64:
-    return np.datetime64(panel.calendar.date(panel.n_periods))
+    due = np.datetime64(panel.calendar.date(panel.n_periods))
+    if panel.runs_to is None:
+        return due
+    last_day = panel.calendar.bounds(panel.n_periods - 1)[1]
+    return due + np.timedelta64(panel.runs_to - last_day, "D")
 
 
 def _extended(

@@ -56,24 +56,29 @@ def estimated(panel: Panel) -> Panel:
 def final_quantiles(triangle: Triangle, networks: Sequence[Weights]) -> Floats:
     """By (series, age, level), for the ages that are still changing."""
     if closed := triangle.closed_for:
-        return _since_closing(triangle, closed, networks)
+        return _carried_on(triangle, triangle.rewound(closed), closed, networks)
+    if triangle.is_early:
+        return _carried_on(triangle, triangle.without_last_period(), 1, networks)
     grid, stalled = _by_network(triangle, networks), triangle.stalled_for
     for length in np.unique(stalled[stalled > 0]).tolist():
         rows = np.flatnonzero(stalled == length)
         if length > _LONGEST_BRIDGED * triangle.period.stride:
             grid[rows, :length] = np.nan
             continue
-        own = _since_closing(triangle.only(rows), length, networks)
+        part = triangle.only(rows)
+        own = _carried_on(part, part.rewound(length), length, networks)
         settled = triangle.now[:, grid.shape[1] : own.shape[1], None]
         grid = np.hstack([grid, np.repeat(settled, len(LEVELS), -1)])
         grid[rows, : own.shape[1]] = own
     return grid
 
 
-def _since_closing(triangle: Triangle, versions: int, networks: Sequence[Weights]) -> Floats:
-    """The periods since nothing has come in can only be forecast."""
-    known = _by_network(triangle.rewound(versions), networks)
-    ahead = onward(triangle.rewound(versions), known, versions)[:, ::-1]
+def _carried_on(
+    triangle: Triangle, earlier: Triangle, periods: int, networks: Sequence[Weights]
+) -> Floats:
+    """The last periods, whose reports say nothing, are forecast from the nowcast of the earlier."""
+    known = _by_network(earlier, networks)
+    ahead = onward(earlier, known, periods)[:, ::-1]
     grid = np.hstack([ahead, known])
     return _from_reported(grid + 0 * triangle.now[:, : grid.shape[1], None], triangle)
 
@@ -137,7 +142,7 @@ def _grid(panel: Panel, revisions: Revisions) -> Floats | None:
             grid = _shipped_quantiles(triangle) / factor
             is_whole = not is_rate and not (now % 1 > 0).any()
             parts.append((rows, np.rint(grid) if is_whole else grid))
-            is_stalled[rows] = not is_rate and triangle.stalled_for > 0
+            is_stalled[rows] = not is_rate and (triangle.stalled_for > 0) | triangle.come_in_batches
     if not parts:
         return None
     ages = min(max(grid.shape[1] for _, grid in parts), panel.n_periods)
@@ -165,7 +170,7 @@ def _revise_as_the_parts(whole: Triangle, rows: Ints, totals: dict[int, Ints]) -
 
 
 def _add_up_around(is_stalled: Bools, totals: dict[int, Ints], grid: Floats) -> None:
-    """A total's own versions do not show that a large part has stalled, so it is their sum."""
+    """A total's own versions hide a large part's stalls and batches, so it is the parts' sum."""
     sizes = np.nansum(grid[..., MEDIAN], axis=1)
     for total, parts in totals.items():
         if sizes[parts] @ is_stalled[parts] > _LARGE_PART * sizes[parts].sum():

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import median_low
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from epivane.core.arrays import Bools, Floats, Ints, median_observed, or_else
+from epivane.core.arrays import Bools, Floats, Ints, mean_observed, median_observed, or_else
 from epivane.core.panel import Panel
 from epivane.core.periods import Calendar, Period
 from epivane.core.revisions import Revisions
@@ -168,6 +169,21 @@ class Triangle:
             found[rows] = (is_rare & is_busy) * (length + began)
         return found
 
+    @property
+    def come_in_batches(self) -> Bools:
+        """By series, whether it is busy and yet often sends nothing while the others do."""
+        sent = self._sent[:, self._arrivals > 0]
+        is_often = (sent == 0).sum(1) > _SELDOM * (sent >= 0).sum(1)
+        is_busy = mean_observed(sent) >= _SURELY_SOME
+        return np.asarray(is_often & is_busy & (self.period is not Period.DAY))
+
+    @property
+    def is_early(self) -> bool:
+        """Whether no version has shown so young a period, and older ones were still filling up."""
+        then, since = self.then[:, 1:, 1], self.since[:, 1:, 1]
+        came, due = (each.sum(where=then + since >= 0) for each in (then, since))
+        return bool(np.isnan(self.then[:, 1:, 0]).all() and came < _NEARLY_ALL * due)
+
     def kept_coming(self, ages: int) -> Bools:
         """By (series, age): when that period was new, earlier ones' reports were still flowing."""
         stride = self.period.stride
@@ -178,6 +194,13 @@ class Triangle:
 
     def only(self, rows: Ints) -> "Triangle":
         return replace(self, then=self.then[rows], now=self.now[rows])
+
+    def without_last_period(self) -> "Triangle":
+        then, now = (
+            np.concatenate([each[..., 1:], np.nan * each[..., :1]], -1)
+            for each in (self.then, self.now)
+        )
+        return Triangle(self.calendar.shifted(-1), self.is_rate, then, now)
 
     def rewound(self, versions: int) -> "Triangle":
         """As it stood before the latest versions, and so without their periods."""
@@ -261,4 +284,6 @@ def _days_late(revisions: Revisions, calendar: Calendar) -> int:
     waits = (versions - ends).astype(int)
     if len(waits) < 2 or np.median(np.diff(versions).astype(int)) < 0.8 * length:
         return 0
-    return max(int(waits[-1] - np.median(waits[:-1])), 0) % length
+    late = max(int(waits[-1] - median_low(waits[:-1])), 0) % length
+    # Nearly a period late is a little early for the next.
+    return late if late < 0.8 * length else 0

@@ -68,6 +68,8 @@ def _tables(bulletin: Bulletin) -> Iterator[tuple[str, Frame]]:
     yield "totals", bulletin.totals
     yield "alerts", assessment.alerts
     yield "exceedance", assessment.periods
+    if (is_added := bulletin.assessment.series >= result.panel.n_series).any():
+        yield "whole", bulletin.assessment.alerts.filter(is_added)
     if result.nowcast is not None:
         yield "nowcast", result.nowcast.table()
     if result.failures:

@@ -23,10 +23,13 @@ def year_to_date(panel: Panel) -> dict[str, Floats]:
     """
     years, numbers = panel.calendar.numbers(np.arange(panel.n_periods))
     this = panel.values[:, years == years[-1]]
-    # Last year's span ends where this year's reports do.
+    # Last year's span ends where this year's reports do, and has their gaps.
     reach = numbers[years == years[-1]][previous_observed(this)[:, -1]]
     before = years == years[-1] - 1
-    last = np.where(numbers[before] <= reach[:, None], panel.values[:, before], np.nan)
+    is_gap = np.zeros((panel.n_series, numbers.max() + 1), dtype=bool)
+    is_gap[:, numbers[years == years[-1]]] = np.isnan(this)
+    is_compared = (numbers[before] <= reach[:, None]) & ~is_gap[:, numbers[before]]
+    last = np.where(is_compared, panel.values[:, before], np.nan)
     to_date = np.where(panel.is_count, _sum(this), np.nan)
     is_like = (~np.isnan(last)).sum(1) >= _LEAST_REPORTED * reach
     covered = (numbers[before] <= numbers[-1]).sum()

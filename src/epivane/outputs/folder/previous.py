@@ -13,6 +13,7 @@ from epivane.core.errors import EpivaneError, InputError
 from epivane.core.messages.message import Message
 from epivane.core.nowcasting.estimation import estimated
 from epivane.core.panel import KEYS, Panel
+from epivane.core.places.totals import with_whole
 from epivane.outputs.folder.manifest import recorded_tables
 from epivane.outputs.kit.table_files import read_table
 from epivane.spec.options.alerts import AlertOptions
@@ -53,7 +54,7 @@ class Previous:
                 )
             )
         run = read_run_file(folder)
-        tables = recorded_tables(folder, "alerts", "exceedance", "forecast", "previous")
+        tables = recorded_tables(folder, "alerts", "exceedance", "forecast", "previous", "whole")
         if not {"alerts", "exceedance", "forecast"} <= set(tables):
             raise InputError(
                 Message(
@@ -65,9 +66,12 @@ class Previous:
         alerts, forecast = _table(tables["alerts"], _ALERTS), _table(tables["forecast"], _FORECAST)
         _check_complete(tables, alerts, forecast)
         alerts = alerts.hstack(_rules(tables["alerts"], alerts, run, panel))
+        judged = with_whole(panel) if "whole" in tables else panel
+        if "whole" in tables:
+            alerts = alerts.vstack(_table(tables["whole"], pl.Schema(_ALERTS | _RULES)))
         change, rule = pl.col("change"), pl.col("rule")
         was_alert = (pl.col("status") == ALERT) | (change == UNKNOWN)
-        was_corrected = pl.lit(_now_reported(alerts, panel)) <= pl.col("observed") / 2
+        was_corrected = pl.lit(_now_reported(alerts, judged)) <= pl.col("observed") / 2
         was_corrected &= pl.col("observed") > 0
         # Run again on the same data, the run to compare with is still the one before both.
         if run.record.get("last-date") == panel.last_date and "previous" in tables:
@@ -84,7 +88,8 @@ class Previous:
             was_corrected=was_corrected,
             rule=rule,
         )
-        return cls(shared, Earlier(_origin(shared, panel, folder), _corrected_above(series, panel)))
+        origin = _origin(shared, panel, folder)
+        return cls(shared, Earlier(origin, _corrected_above(series, judged)))
 
     @property
     def origin(self) -> dt.date:

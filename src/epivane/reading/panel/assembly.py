@@ -1,6 +1,5 @@
 """From records to a Panel of incident values."""
 
-import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -16,9 +15,11 @@ from epivane.reading.cumulative.differences import differenced, differences
 from epivane.reading.cumulative.judging import are_running_tests, running_series
 from epivane.reading.log import Log
 from epivane.reading.panel.absences import zero_targets
+from epivane.reading.panel.ends import periods_reported
 from epivane.reading.panel.grid import Grid, Layer, leading
 from epivane.reading.panel.overlaps import kept_apart, with_diseases_named
 from epivane.reading.panel.targets import rank, targets_of
+from epivane.reading.panel.versions import transformed
 from epivane.reading.places.hierarchy import locations_of
 from epivane.reading.places.total_rows import with_totals_marked
 from epivane.reading.rows.breakdowns import in_order
@@ -55,7 +56,7 @@ def assemble(tables: Sequence[Records], options: DataOptions, log: Log) -> Assem
     if running.any():
         groups = panel.each_group(lambda group: differenced(group, running, log.aside()))
         panel = replace(differenced(panel, running, log), breakdowns=groups)
-    if not running.all() and panel.revisions is None:
+    if not running.all():
         panel = _with_absent_periods(panel, grid, targets, running, options, log)
     panel = _with_side_measures(panel, grid, bool(running.any()), log)
     return Assembly(with_totals_marked(panel, grid.order, log), grid.places, grid.late(targets))
@@ -77,7 +78,6 @@ def steady(population: Floats) -> Floats:
 
 
 def _as_reported(grid: Grid) -> tuple[Panel, list[list[Layer]]]:
-    """In a table, periods after the last report are not part of the series."""
     targets = [layers for layers in grid.measures.values() if layers[0].readings.kind in TARGETS]
     targets.sort(key=lambda layers: rank(layers[0].readings))
     revisions = None
@@ -93,12 +93,9 @@ def _as_reported(grid: Grid) -> tuple[Panel, list[list[Layer]]]:
                 name=grid.tables[0].name,
             )
         )
-    end = int(np.flatnonzero(~np.isnan(values).all(0))[-1]) + 1
-    if all(table.is_list for table in grid.tables):
-        end = grid.shape[1]
-    end = _without_future(values, end, grid)
+    end = periods_reported(values, grid)
     if revisions is not None:
-        revisions = revisions.until(int(end) - 1, revisions.versions[-1].item())
+        revisions = revisions.until(end - 1, revisions.versions[-1].item())
     sources = [(layers[0].table, layers[0].readings) for layers in targets]
     locations, wider = locations_of(grid.places)
     panel = Panel(
@@ -111,23 +108,6 @@ def _as_reported(grid: Grid) -> tuple[Panel, list[list[Layer]]]:
         wider=wider,
     )
     return panel, targets
-
-
-def _without_future(values: Floats, end: int, grid: Grid) -> int:
-    """A form has zeros for the weeks that have not begun."""
-    future = grid.calendar.starts(np.arange(end)) > np.datetime64(dt.date.today())
-    if not future.any():
-        return end
-    counted = np.flatnonzero((np.nan_to_num(values[:, :end]) != 0).any(0) | ~future)
-    if len(counted) and future[counted[-1]]:
-        message = Message(
-            "periods.future",
-            "The data runs to {last, iso}, which is still to come.",
-            last=grid.calendar.date(int(counted[-1])),
-            advice=Message("periods.check", "Check the dates, or stop earlier with `last`."),
-        )
-        grid.log.warn("periods", message)
-    return int(counted[-1]) + 1 if len(counted) else end
 
 
 def _breakdowns(
@@ -173,7 +153,20 @@ def _with_absent_periods(
     def zeroed(part: Panel) -> Panel:
         return replace(part, values=np.where(filled, 0, part.values), absent_is_zero=True)
 
+    if panel.revisions is not None:
+        may_lack = np.tile(are_zeros, len(panel.locations)) & ~running.ravel()
+        panel = _with_zeros_in_versions(panel, filled | (may_lack[:, None] & (panel.values >= 0)))
     return replace(zeroed(panel), filled=filled, breakdowns=panel.each_group(zeroed))
+
+
+def _with_zeros_in_versions(panel: Panel, cells: Bools) -> Panel:
+    """Each version has zero in those of the cells that it reaches, but has no row for."""
+
+    def zeroed(values: Floats) -> Floats:
+        is_reached = np.logical_or.accumulate(~np.isnan(values[:, ::-1]).all(0))[::-1]
+        return np.where(np.isnan(values) & cells & is_reached, 0, values)
+
+    return replace(panel, revisions=transformed(panel, zeroed)[1])
 
 
 def _with_side_measures(panel: Panel, grid: Grid, is_cumulative: bool, log: Log) -> Panel:

@@ -1,7 +1,7 @@
 """What a person should look at: names that may be one, and periods in which nobody reported."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import combinations, groupby
 
@@ -11,11 +11,14 @@ from epivane.core.arrays import Bools, median_observed
 from epivane.core.messages.message import Message
 from epivane.core.panel import Note, Panel
 from epivane.core.places.names import plain
+from epivane.reading.columns.records import Arrivals
 from epivane.reading.log import Log
+from epivane.reading.periods.cadence import date_of
+from epivane.reading.rows.arrivals import DAYS_COMPARED
 from epivane.reading.words.labels import identity
 
 _MOST_PAIRS = 200_000
-_BUSY = 10
+_BUSY, _WEEK, _BACKLOG = 10, 7, 1.8
 
 
 def point_out_lookalikes(panel: Panel, is_list: bool, log: Log) -> None:
@@ -53,6 +56,28 @@ def point_out_silences(panel: Panel, log: Log) -> None:
                 advice=Message("silent.exclude", "To treat those as missing, use `exclude`."),
             ),
         )
+
+
+def point_out_unreported_days(late: Sequence[Arrivals], log: Log) -> None:
+    """A lone week without reports, and no backlog after it, is a download that is missing."""
+    if not late:
+        return
+    end = max(int(each.reported.max()) for each in late)
+    recent = (end - each.reported[each.reported > end - DAYS_COMPARED] for each in late)
+    counts = sum(np.bincount(ages, minlength=DAYS_COMPARED) for ages in recent)
+    ages = np.flatnonzero(counts)
+    if len(gaps := np.flatnonzero(np.diff(ages) > _WEEK)) != 1:
+        return
+    after, before = ages[gaps[0] : gaps[0] + 2].tolist()
+    since, until = np.asarray(counts)[after::-1][:_WEEK], np.asarray(counts)[before:][:_WEEK]
+    if until.sum() >= 3 * _BUSY and 3 * _BUSY <= _WEEK * since.mean() < _BACKLOG * until.sum():
+        said = Message(
+            "silent.reports",
+            "No case was reported from {first} to {last}. A download may be missing.",
+            first=date_of(end - before + 1),
+            last=date_of(end - after - 1),
+        )
+        log.warn("silent", said)
 
 
 def _advice(name: str, other: str) -> Message:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import count, pairwise
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from epivane.reading.columns.records import Arrivals, Place, Readings, Records
 from epivane.reading.cumulative.differences import differences
 from epivane.reading.formats.limits import check_grid
 from epivane.reading.log import Log
-from epivane.reading.panel.overlaps import APART, overlap_question
+from epivane.reading.panel.overlaps import APART, in_order_of_precedence, overlap_question
 from epivane.reading.panel.versions import revisions_of
 from epivane.reading.periods.cadence import find_calendar
 from epivane.reading.places.hierarchy import gather_places
@@ -55,14 +55,15 @@ class Grid:
     """
 
     def __init__(self, tables: Sequence[Records], options: DataOptions, log: Log) -> None:
-        self.tables = sorted(tables, key=lambda table: table.last_day)
+        self.tables = in_order_of_precedence(tables, log)
         self._options, self.log = options, log
         self.calendar: Calendar
         self.calendar, self._period_of_day = find_calendar(self.tables, options, log)
         self._first_day = min(table.first_day for table in tables)
         self.places: list[Place]
         self.places, positions = gather_places(self.tables, log)
-        self.order: Ints = positions[-1][positions[-1] >= 0]
+        latest = max(zip((table.last_day for table in self.tables), count()))[1]
+        self.order: Ints = positions[latest][positions[latest] >= 0]
         self.shape = (len(self.places), int(self._period_of_day[-1]) + 1)
         names = {identity(readings.name) for table in tables for readings in table.readings}
         check_grid(len(self.places) * len(names), self.shape[1])

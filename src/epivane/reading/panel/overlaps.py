@@ -1,5 +1,6 @@
 """Files that cover the same places and periods: two downloads, two sources, or two subjects."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 from pathlib import PurePath
@@ -11,11 +12,12 @@ from epivane.core.messages.message import Message
 from epivane.core.places.names import folded
 from epivane.reading.columns.measures import Measure, labelled
 from epivane.reading.columns.records import TARGETS, Place, Readings, Records
+from epivane.reading.log import Log
 from epivane.reading.questions import HINT, PROOF, SIGN, STRONG, Question
 from epivane.reading.words.headings import is_disease_word, words
 
 APART = ("diseases", "places")
-_LARGEST_REVISION, _SAME_LIST = 0.3, 0.9
+LARGEST_REVISION, _SAME_LIST = 0.3, 0.9
 
 
 def overlap_question(
@@ -42,7 +44,7 @@ def overlap_question(
     before, after = np.nan_to_num(old[overlap]), np.nan_to_num(new[overlap])
     coincide = overlap.any(0).sum() >= 0.9 * max(had.any(0).sum(), has.any(0).sum())
     disagree = (
-        np.abs(after - before).sum() > _LARGEST_REVISION * np.abs([before, after]).sum(1).max()
+        np.abs(after - before).sum() > LARGEST_REVISION * np.abs([before, after]).sum(1).max()
     )
     is_same = (
         np.mean((after == before)[(after != 0) | (before != 0)] if after.any() else True) > 0.3
@@ -56,6 +58,41 @@ def overlap_question(
     else:
         question.favour("last", STRONG, Message("overlap.agree", "Their values mostly agree."))
     return question
+
+
+def in_order_of_precedence(tables: Sequence[Records], log: Log) -> list[Records]:
+    """The file that reaches furthest comes last, but for any that were sent to correct it."""
+    ordered = sorted(tables, key=lambda table: table.last_day)
+    inside = [
+        table
+        for at, table in enumerate(tables)
+        if any(_lies_within(table, earlier) for earlier in tables[:at])
+    ]
+    if not inside:
+        return ordered
+    question = Question(
+        "corrections",
+        Message(
+            "corrections.asks",
+            "The periods of {names, some} lie within another file's. Which is right where they "
+            "differ?",
+            names=[table.name for table in inside],
+        ),
+        {
+            "short": Message("corrections.short", "The short file: it is a correction."),
+            "long": Message("corrections.long", "The long file: it was exported later."),
+        },
+    )
+    if log.decide(question) == "long":
+        return ordered
+    return [*(table for table in ordered if table not in inside), *inside]
+
+
+def _lies_within(table: Records, other: Records) -> bool:
+    if table.is_list or not other.first_day < table.first_day <= table.last_day < other.last_day:
+        return False
+    own, theirs = ({readings.name for readings in each.readings} for each in (table, other))
+    return not own.isdisjoint(theirs) and not set(table.places).isdisjoint(other.places)
 
 
 def superseded_rows(lists: list[Records]) -> dict[Records, Ints]:

@@ -48,7 +48,7 @@ def selected_periods(panel: Panel, options: DataOptions, log: Log) -> Panel:
         last = _index(panel, options.last, "last", is_end=True)
         if last < 0:
             raise nothing_left("last")
-        panel = _until(panel, last)
+        panel = _without_later_places(_until(panel, last), options)
     if options.incomplete:
         if options.incomplete >= panel.n_periods:
             raise nothing_left("incomplete")
@@ -104,6 +104,14 @@ def _until(panel: Panel, last: int) -> Panel:
     if last >= panel.n_periods:
         return replace(panel, future_covariates={})
     return panel.until(last)
+
+
+def _without_later_places(panel: Panel, options: DataOptions) -> Panel:
+    """A list names a place only from its first case on."""
+    if options.locations or not panel.is_list:
+        return panel
+    known = np.flatnonzero((panel.cube > 0).any((1, 2)))
+    return panel.take(known) if 0 < len(known) < len(panel.locations) else panel
 
 
 def _index(panel: Panel, when: str | dt.date, option: str, is_end: bool) -> int:

@@ -19,7 +19,6 @@ from epivane.reading.words.headings import (
 )
 
 _RANKS = {"cases": -2, "deaths": 1, "admissions": 2, "recovered": 3}
-_PERCENT = lex.vocabulary("percent percentage pct % porcentaje pourcentage")
 
 
 def rank(readings: Readings) -> tuple[float, str]:
@@ -53,7 +52,7 @@ def _bound(table: Records, readings: Readings, values: Floats) -> float | None:
     if not mentions(said, lex.SHARES) or mentions(said, lex.vocabulary("change increase")):
         return None
     largest = np.nanmax(values, initial=0)
-    if largest <= 1 and not mentions(said, _PERCENT):
+    if largest <= 1 and not mentions(said, lex.PERCENT):
         return 1.0
     return 100.0 if largest <= 100 else None
 

@@ -190,7 +190,7 @@ def _without_partial_ends(
         )
         log.warn("partial", said)
         log.extend(_first_cases(result))
-        result = latest_until(result, result.n_periods - 2)
+        result = replace(latest_until(result, result.n_periods - 2), runs_to=date_of(own[-1] - 1))
     if wanted[0] < own[0] and not is_list:
         sums = np.nansum(daily.values[:, : np.searchsorted(own, wanted[1])], axis=1)
         if (daily.accrues or np.isnan(result.values[:, 0]).all()) and result.n_periods > 1:

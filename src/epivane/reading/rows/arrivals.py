@@ -59,16 +59,22 @@ def report_days(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> I
 def _entry(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> tuple[str, Ints] | None:
     """The column and days of data entry. No export has a case before then.
 
-    With no date of report, the same holds for a receipt or a diagnosis that every case has had.
+    With no date of report, the same holds for any later step that every case has been through.
     """
     when = layout.when
-    shares = {c: _MOSTLY for c in when.ignored if says(c, "entry") and event_of(c) == "bookkeeping"}
-    if when.whole and not when.reported and event_of(when.whole) in ("onset", "care"):
-        steps = [c for c in when.others if says(c, "receipt") or event_of(c) == "care"]
-        shares |= dict.fromkeys(steps[::-1], _NEARLY_ALL)
-    for column, share in shares.items():
-        days = days_or_none(rows.table, column, options, log) if when.whole else None
-        if days is None or (days >= rows.times.days).mean() < share:
+    if not when.whole:
+        return None
+    entries = [c for c in (*when.ignored, *when.others) if says(c, "entry")]
+    shares = {c: _MOSTLY for c in entries if event_of(c) in ("bookkeeping", "other")}
+    steps = [] if when.reported else [c for c in when.others[::-1] if c not in shares]
+    unnamed = [c for c in steps if not says(c, "receipt") and event_of(c) in ("other", "period")]
+    named = [c for c in steps if c not in unnamed and event_of(c) != "onset"]
+    shares |= {c: _MOSTLY if event_of(c) == "report" else _NEARLY_ALL for c in named}
+    for column in [*sorted(shares, key=shares.__getitem__), *unnamed]:
+        days = days_or_none(rows.table, column, options, log)
+        if days is None or (days >= rows.times.days).mean() < shares.get(column, _NEARLY_ALL):
+            continue
+        if column in unnamed and not _ends_with_the_list(days, rows.times.days):
             continue
         # A list that was typed in at a few sittings shows nothing of the usual delay.
         if count_distinct(days) >= max(_FEWEST_SITTINGS, np.ptp(rows.times.days) / 10):
@@ -80,6 +86,14 @@ def _entry(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> tuple[
             log.say("periods", said)
             return column, days
     return None
+
+
+def _ends_with_the_list(later: Ints, days: Ints) -> bool:
+    """An appointment runs on past the last case, whereas an export cuts off the slowest reports."""
+    delays = (later - days)[later >= days]
+    usual = np.median(delays)
+    is_fixed = np.count_nonzero(delays == usual) > _MOSTLY * len(delays)
+    return bool(not is_fixed and np.count_nonzero(later > days.max() + usual) <= 1)
 
 
 def death_days(

@@ -54,8 +54,7 @@ def _has_died_down(ages: Ints, last: int, end: int, log: Log) -> bool:
     counts = np.bincount(ages, minlength=DAYS_OF_PACE)
     peak = np.convolve(counts, np.ones(7), "valid").max() / 7
     lately, before = counts[:_LAST_DAYS].sum(), counts[_LAST_DAYS : 2 * _LAST_DAYS].sum()
-    if peak < _LEAST_PEAK or 2 * lately > _LAST_DAYS * peak or end - last <= _LAST_DAYS:
-        return False
+    has_tail = peak >= _LEAST_PEAK and 2 * lately <= _LAST_DAYS * peak and end - last > _LAST_DAYS
     asks = Message(
         "ends.asks",
         "The last case fell ill on {last}, but reports came in until {end}. Was there no case in "
@@ -70,7 +69,7 @@ def _has_died_down(ages: Ints, last: int, end: int, log: Log) -> bool:
     question = Question("ends", asks, choices, "onset", is_kept=False)
     # The sum of a decline that goes on as fast.
     to_come = lately * lately / max(before - lately, 1)
-    if lately <= peak and to_come <= _STRAGGLERS:
+    if has_tail and lately <= peak and to_come <= _STRAGGLERS:
         question.favour("report", STRONG, Message("ends.tail", "The cases were tailing off."))
     if log.decide(question) == "report":
         return True
@@ -81,5 +80,5 @@ def _has_died_down(ages: Ints, last: int, end: int, log: Log) -> bool:
         last=date_of(last),
         end=date_of(end),
     )
-    log.warn("periods", said)
+    (log.warn if has_tail else log.say)("periods", said)
     return False

@@ -66,8 +66,13 @@ INCIDENT = vocabulary(
     "increase thisperiod"
 )
 RATES = vocabulary("rate rates percent percentage pct % per tasa taxa taux 100 100000")
-SHARES = vocabulary(
-    "percent percentage pct % proportion prop share fraction porcentaje pourcentage positivity"
+PERCENT = vocabulary(
+    "percent percentage pct % porcentaje porcentual porciento pourcentage pourcent percentual "
+    "porcentagem percentagem"
+)
+SHARES = PERCENT | vocabulary(
+    "proportion proportions prop share fraction proporcion proporcao fraccion fracao positivity "
+    "positividad positividade positivite tpr"
 )
 INCIDENCE = vocabulary("incidence incidencia")
 DERIVED = (

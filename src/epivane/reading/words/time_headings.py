@@ -25,15 +25,16 @@ _WORDS = {
     "الميلاد 出生 生年 接種 接种 생년 접종 เกิด",
     "bookkeeping": "updated update lastupdated created modified extracted extraction download* "
     "export* actualizacion atualizacao digita* entry entered corte datenstand 更新",
-    "entry": "digita* entry entered created captura saisie grabacion",
+    "entry": "digita* entry entered created captura saisie grabacion carga cadastro inclusao "
+    "enregistr*",
     "receipt": "receiv* receipt recep* recib* recebi* recu",
     "outcome": "death* died deceased dod def defuncion obito deces fallecimiento muerte "
     "sterbe* discharge* alta egreso sortie recover* recuperacion outcome evolucao evoluca encerra* "
     "closed meninggal смерти 死亡 退院 出院 사망 เสียชีวิต",
-    "onset": "*onset* symptom* sintoma* sint sin fis erkrankung* refdatum gejala sakit phat "
-    "الأعراض заболеван* 発症 発病 發病 发病 발병 증상 เริ่มป่วย datesick",
+    "onset": "*onset* symptom* sintoma* sint sin fis signes signos sinais erkrankung* refdatum "
+    "gejala sakit phat الأعراض заболеван* 発症 発病 發病 发病 발병 증상 เริ่มป่วย datesick",
     "report": "report* submi* notif* not declar* melde* lapor* pelaporan regist* регистрац* bao "
-    "الإبلاغ 報告 报告 通報 届出 公表 신고 รายงาน",
+    "signalement الإبلاغ 報告 报告 通報 届出 公表 신고 รายงาน",
     "care": "sampl* specimen collect* test* lab result* diagnos* confirm* admission admit* "
     "hospital* hos consult* con visit* seen muestra coleta prelevement ingreso interna* "
     "investig* invest 確診 确诊 確定 診断 诊断 研判 採檢 입원 확진 진단 วินิจฉัย",

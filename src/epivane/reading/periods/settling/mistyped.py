@@ -17,6 +17,7 @@ STRAY_GAP_DAYS = 300
 _MOST_STRAYS = 3
 _STRAY_SHARE = 0.01
 _LONGEST_LEAD, _LONGEST_DELAY = 30, 330
+_SILENCE, _FORTNIGHT, _SURELY_SOME = 10, 14, 40
 
 
 def stray_rows(
@@ -40,7 +41,7 @@ def stray_rows(
         "stray_dates",
         Message(
             "strays.what",
-            "{cell} lies {days} days from the run of other dates, as a mistyped year does. What is "
+            "{cell} lies {days} days from the run of other dates, as a mistyped date does. What is "
             "to be done with {count, plural, one {it} other {the # such rows}}?",
             cell=table.cell(column, row),
             days=int(max(low - days[row], days[row] - high)),
@@ -70,6 +71,18 @@ def stray_rows(
     )
     log.warn("periods", said)
     return strays
+
+
+def _before_sudden_silence(uses: Ints) -> int:
+    """The last of a list's days, but for a few cases long after it stopped at full pace."""
+    used = np.flatnonzero(uses)[-_MOST_STRAYS - 1 :]
+    for last, gap in zip(used, np.diff(used), strict=False):
+        earlier = uses[last::-1]
+        lately, before = earlier[:_FORTNIGHT].sum(), earlier[_FORTNIGHT : 2 * _FORTNIGHT].sum()
+        is_sudden = lately * gap >= _SURELY_SOME * _FORTNIGHT and lately / 2 < before < 3 * lately
+        if gap >= _SILENCE and is_sudden and uses[last + 1 :].sum() <= _MOST_STRAYS:
+            return int(last)
+    return int(used[-1])
 
 
 def checked_against(
@@ -136,4 +149,5 @@ def run_of(days: Ints, is_list: bool) -> tuple[int, int]:
         margin = max(STRAY_GAP_DAYS, inner[1] - inner[0])
         low = max(low, int(np.searchsorted(used, inner[0] - margin)))
         high = min(high, int(np.searchsorted(used, inner[1] + margin, side="right")) - 1)
-    return first + int(used[low]), first + int(used[high])
+    last = _before_sudden_silence(uses[: used[high] + 1]) if is_list else int(used[high])
+    return first + int(used[low]), first + last

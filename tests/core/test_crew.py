@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 import time
 from collections import deque
 
@@ -46,3 +48,15 @@ def test_a_task_that_raises_leaves_workers_fit_for_the_next():
         with pytest.raises(ZeroDivisionError):
             list(run_tasks(lambda n: 1 / n, [1, 0, 2, 3], LABEL))
         assert list(run_tasks(abs, [-1, -2, -3], LABEL)) == [1, 2, 3]
+
+
+def test_one_thread_holds_for_a_blas_that_is_loaded_later():
+    code = """
+from threadpoolctl import threadpool_info
+from epivane.core.work.workers import one_thread
+with one_thread():
+    import scipy.linalg
+    with one_thread():
+        print({pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"})
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "{1}"

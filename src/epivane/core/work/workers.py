@@ -1,6 +1,7 @@
 """Where independent tasks run: here, in spawned worker processes, or on a cluster."""
 
 import os
+import sys
 from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager
@@ -104,13 +105,15 @@ def meanwhile(work: Callable[[], object]) -> Iterator[None]:
 
 def one_thread() -> AbstractContextManager[object]:
     """On small matrices, BLAS's threads mostly wait for each other."""
-    limited: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    pools = _thread_pools("scipy.linalg" in sys.modules)
+    limited: AbstractContextManager[object] = pools.limit(limits=1, user_api="blas")
     return limited
 
 
 @cache
-def _thread_pools() -> ThreadpoolController:
-    import numpy  # noqa: F401 (A controller knows only the libraries that are loaded.)
+def _thread_pools(has_scipy: bool) -> ThreadpoolController:
+    """A controller knows only the libraries that are loaded, and SciPy has a BLAS of its own."""
+    import numpy  # noqa: F401
 
     return ThreadpoolController()
 

@@ -17,6 +17,7 @@ from epivane.core.model.settings import setting
 from epivane.core.panel import Panel
 from epivane.core.periods import DAYS_PER_YEAR, Period
 from epivane.core.quantiles import LEVELS, from_log, normal_scores
+from epivane.core.work.workers import one_thread
 from epivane.models.idle import if_changed
 
 Columns = dict[str, Floats]
@@ -171,6 +172,9 @@ def component_table(dates: Dates, components: Columns) -> pl.DataFrame:
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Hide a library's warnings about trial fits. Import it first: importing may reset filters."""
-    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+    """Run a library's trial fits on one thread, and hide its warnings about them.
+
+    Import it first: that may reset the filters, and load more threads.
+    """
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"), one_thread():
         yield

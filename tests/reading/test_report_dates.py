@@ -268,3 +268,58 @@ def test_a_total_is_its_parts_where_one_sends_its_list_each_month(cases):
     whole = with_whole(epivane.read(frame, **WEEKLY))
     *parts, total = epivane.nowcast(whole).point[:, -1]
     assert total == sum(parts) == pytest.approx(7 * DAILY, rel=0.2)
+
+
+def after(column, mean, seed=1):
+    def later(days):
+        delays = np.random.default_rng(seed).negative_binomial(2, 2 / (2 + mean), len(days))
+        return pl.Series(days.to_numpy() + delays)
+
+    return pl.col(column).map_batches(later, pl.Date)
+
+
+@pytest.mark.parametrize("first", ["onset", "Date of visit", "Fecha de consulta"])
+def test_cases_that_await_their_report_are_neither_scaled_up_nor_piled_up(cases, first):
+    pending = pl.when(pl.col("report_date") <= SUNDAY).then("report_date")
+    panel = epivane.read(cases.with_columns(pending).rename({"onset": first}))
+    assert panel.revisions is None
+    assert_array_equal(panel.values, epivane.read(cases.drop("report_date")).values)
+
+
+@pytest.mark.parametrize("heading", ["Date of result", "Date of confirmation", "Date of discharge"])
+def test_a_case_that_is_listed_only_after_a_later_step_is_known_from_then(cases, heading):
+    frame = cases.with_columns(after("report_date", 4).alias(heading))
+    assert last_weeks(frame.filter(pl.col(heading) <= SUNDAY)) == pytest.approx(1, abs=0.2)
+
+
+@pytest.mark.parametrize("is_pending", [True, False])
+def test_a_step_that_came_after_the_list_was_closed_delays_no_case(cases, is_pending):
+    frame = exported(cases).with_columns(result_date=after("report_date", 4))
+    if is_pending:
+        frame = frame.with_columns(pl.when(pl.col("result_date") <= SUNDAY).then("result_date"))
+    assert_array_equal(last_weeks(frame), last_weeks(exported(cases)))
+
+
+def test_a_visit_stands_in_for_a_report_that_is_only_the_day_of_export(cases):
+    visit = pl.when(pl.int_range(pl.len()) % 7 > 0).then("report_date")
+    frame = exported(cases).with_columns(date_of_visit=visit, report_date=SUNDAY)
+    assert last_weeks(frame) == pytest.approx(last_weeks(exported(cases)), rel=0.05)
+
+
+def test_onsets_that_await_an_investigation_do_not_pile_up_at_the_end(cases):
+    frame = exported(cases)
+    frame = frame.with_columns(pl.when(after("report_date", 4) <= SUNDAY).then("onset"))
+    assert epivane.read(frame).values.sum() == len(frame)
+    assert last_weeks(frame) == pytest.approx(1, abs=0.2)
+
+
+@pytest.mark.parametrize("transit", [0, 5])
+def test_earlier_runs_show_whether_rows_arrive_after_their_date_of_report(cases, transit):
+    frame, kept = cases.with_columns(arrived=after("report_date", transit)), None
+    for back in range(4, -1, -1):
+        known = frame.filter(pl.col("arrived") <= SUNDAY - dt.timedelta(weeks=back))
+        panel = epivane.read(known.drop("arrived"), **WEEKLY)
+        panel = panel if kept is None else with_earlier_runs(panel, kept)
+        kept = versions_table(panel)
+    assert panel.revisions.inferred == (transit == 0)
+    assert epivane.nowcast(panel).point[:, -2:].sum(0) == pytest.approx(7 * DAILY, rel=0.2)

@@ -58,3 +58,13 @@ def test_a_short_file_after_a_long_one_may_correct_it(tmp_path, choice, third):
     found = series(epivane.read(files, answers={"corrections": choice}))
     assert found == {"Bo": [5, 9, third, 7, 3], "Kono": [31, 27, 44, 29, 35]}
     assert series(epivane.read(files[::-1]))["Bo"][2] == 140
+
+
+@pytest.mark.parametrize("heading", ["Fecha de corte", "Date d'extraction"])
+def test_a_date_of_extraction_that_tells_rows_apart_may_be_their_version(heading):
+    panels = [make_panel(BUSY[:, :count] + count) for count in (20, 21, 22)]
+    frame = pl.concat(p.to_frame().with_columns(pl.lit(p.last_date).alias(heading)) for p in panels)
+    (question,) = epivane.inspect(frame).open
+    assert (question.key, question.choices[0]) == (f"column:{heading}", "version")
+    panel = epivane.read(frame, answers={question.key: "version"})
+    assert_array_equal(panel.until(19).values, panels[0].values)

@@ -15,7 +15,7 @@ class Revisions:
 
     A cell's first publication is an entry whose `previous` is NaN, unless it was in the first
     version. `versions` are the ascending publication dates; `reaches` is the index of the last
-    period that had been published by each.
+    period that had been published by each. They are `inferred` if they come from a list's dates.
     """
 
     versions: Dates
@@ -24,6 +24,7 @@ class Revisions:
     period: Ints
     replaced_on: Dates
     previous: Floats
+    inferred: bool = False
 
     @classmethod
     def none(cls, day: np.datetime64, reach: int) -> Self:

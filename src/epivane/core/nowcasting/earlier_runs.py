@@ -3,6 +3,7 @@
 A run's version is dated by where its data ends, not by the clock, so that a run can be repeated.
 """
 
+import datetime as dt
 from dataclasses import replace
 
 import numpy as np
@@ -24,13 +25,16 @@ SCHEMA = pl.Schema(
         "period": pl.String,
     }
 )
+_MOST_OF_IT, _FEWEST_LATE = 0.85, 10
 
 
 def versions_table(panel: Panel) -> pl.DataFrame:
     """What the next run needs: a row whenever a recent value first appeared or changed."""
     panel, period = without_totals(panel), panel.calendar.period
     extent = EXTENTS[period]
-    revisions = panel.revisions or Revisions.none(_version_of(panel), panel.n_periods - 1)
+    revisions = panel.revisions
+    if revisions is None or revisions.inferred:
+        revisions = Revisions.none(_version_of(panel), panel.n_periods - 1)
     age = (revisions.versions[-1] - revisions.versions).astype(int) / period.days
     oldest = int(np.argmax(age <= extent.versions))
     first = max(int(revisions.reaches[oldest]) + 1 - extent.width, 0)
@@ -51,9 +55,10 @@ def versions_table(panel: Panel) -> pl.DataFrame:
 def with_earlier_runs(panel: Panel, table: pl.DataFrame) -> Panel:
     """With an earlier run's `versions_table` as its revisions, unless it has its own.
 
+    A list's own give way for good, once its cases turn up later than their dates of report say.
     Rows of other series or another calendar, and versions as late as this one, are passed over.
     """
-    if panel.revisions is not None:
+    if panel.revisions is not None and not panel.revisions.inferred:
         return panel
     today = _version_of(panel)
     keys = pl.DataFrame(panel.key_columns(np.arange(panel.n_series))).with_row_index("series")
@@ -71,11 +76,29 @@ def with_earlier_runs(panel: Panel, table: pl.DataFrame) -> Panel:
         latest[cells] = version["value"].to_numpy()
         revisions = _extended(revisions, state, latest, first, np.datetime64(day))
         state = latest
+    if panel.revisions is not None and rows["as_of"].n_unique() == 1:
+        # A list is dated by its last report, which may be of the day before its export.
+        inferred = panel.revisions.undo(panel.values, rows["as_of"][0] + dt.timedelta(1))[:, first:]
+        if not _lacks_its_latest(state, inferred, panel.calendar.period.stride):
+            return panel
     revisions = _extended(revisions, state, panel.values[:, first:], first, today)
     return replace(panel, revisions=revisions)
 
 
+def _lacks_its_latest(seen: Floats, inferred: Floats, stride: int) -> bool:
+    """Whether a run saw clearly less than had been reported, beyond what a new filter would do."""
+    is_known = seen + inferred >= 0
+    sums = np.array([each.sum(0, where=is_known) for each in (seen, inferred)])
+    sums = sums[:, is_known.any(0)]
+    had, due = sums[:, -2 * stride :].sum(1)
+    older = (sums[:, : -4 * stride].sum(1) + 1).tolist()
+    due *= min(older[0] / older[1], 1)
+    return bool(had < _MOST_OF_IT * due and due - had >= _FEWEST_LATE)
+
+
 def _version_of(panel: Panel) -> np.datetime64:
+    if panel.revisions is not None:
+        return np.datetime64(panel.revisions.versions[-1])
     due = np.datetime64(panel.calendar.date(panel.n_periods))
     if panel.runs_to is None:
         return due

@@ -20,8 +20,8 @@ from epivane.reading.columns.roles import Pins, record_role
 from epivane.reading.columns.shape import Shape
 from epivane.reading.formats.table import Table
 from epivane.reading.log import Log
-from epivane.reading.periods.time_columns import find_time_columns, no_periods
-from epivane.reading.periods.ways import TimeColumns
+from epivane.reading.periods.time_columns import find_time_columns
+from epivane.reading.periods.ways import TimeColumns, no_periods
 from epivane.reading.places.place_columns import PlaceColumns, find_place_columns
 from epivane.reading.rows.outcomes import deaths_columns
 from epivane.reading.words import lexicon as lex

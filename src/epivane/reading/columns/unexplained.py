@@ -31,6 +31,7 @@ from epivane.reading.words.headings import (
     words,
 )
 from epivane.reading.words.labels import is_no_place, is_total_of_groups
+from epivane.reading.words.time_headings import event_of
 from epivane.reading.words.verdicts import (
     findings,
     is_case_status,
@@ -53,7 +54,8 @@ def separating_column(table: Table, layout: Layout, pins: Pins) -> tuple[str, Qu
     cells = kinds_of_row(table, known)
     if cells == len(table) or kinds_of_row(table, [*known, *layout.reported]) == cells:
         return None
-    candidates = [*layout.when.others, *layout.spare]
+    stamps = [column for column in layout.when.ignored if event_of(column) == "bookkeeping"]
+    candidates = [*layout.when.others, *stamps, *layout.spare]
     gains = {
         column: kinds_of_row(table, [*known, column]) - cells
         for column in candidates

@@ -67,6 +67,7 @@ def with_reports(panel: Panel, late: Sequence[Arrivals], on_last_days: bool = Fa
         period=cells[order] % panel.n_periods,
         replaced_on=dates[version[order]],
         previous=np.concatenate([np.full(len(begun), np.nan), previous])[order],
+        inferred=True,
     )
     return replace(panel, revisions=revisions, reported_since=since)
 

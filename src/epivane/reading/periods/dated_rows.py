@@ -12,6 +12,7 @@ from epivane.reading.formats.merged import carried_down, has_gaps, is_merged, is
 from epivane.reading.formats.table import NUMBER, ROW, Table
 from epivane.reading.log import Log
 from epivane.reading.periods.cadence import period_question, unforecastable
+from epivane.reading.periods.delays import awaited_onsets
 from epivane.reading.periods.settling.mistyped import checked_against, stray_rows
 from epivane.reading.periods.times import (
     TOLERATED,
@@ -102,8 +103,7 @@ def _with_other_dates(
     unknown = (column for column in columns.others if event_of(column) == "other")
     witness = columns.reported or next(unknown, None)
     for column in columns.others:
-        lacking = times.days == UNDATED
-        if not lacking.any() and column != witness:
+        if column != witness and not (times.days == UNDATED).any():
             continue
         if (days := days_or_none(table, column, options, log)) is None:
             continue
@@ -114,6 +114,8 @@ def _with_other_dates(
         if column == witness and not comes_first:
             checked = checked_against(table, columns.used[0], column, times.days, days, log)
             times = replace(times, days=checked, reported=days if columns.reported else None)
+            times = _with_awaited_onsets(columns, times, days, log)
+        lacking = times.days == UNDATED
         if found := int(np.count_nonzero(lacking & (days != UNDATED))):
             said = Message(
                 "dates.fallback",
@@ -126,6 +128,23 @@ def _with_other_dates(
             log.say("periods", said)
             times = replace(times, days=np.where(lacking, days, times.days))
     return times
+
+
+def _with_awaited_onsets(columns: TimeColumns, times: Times, reported: Ints, log: Log) -> Times:
+    at, likely = awaited_onsets(times.days, reported)
+    if not len(at):
+        return times
+    said = Message(
+        "dates.awaited",
+        "{count} of the latest cases have no {column, quoted} yet, and were dated by the others' "
+        "delays.",
+        count=len(at),
+        column=columns.whole,
+    )
+    log.say("periods", said)
+    days = times.days.copy()
+    days[at] = likely
+    return replace(times, days=days)
 
 
 def days_or_none(table: Table, column: str, options: DataOptions, log: Log) -> Ints | None:

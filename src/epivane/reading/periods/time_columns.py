@@ -7,6 +7,8 @@ from epivane.core.messages.message import Message
 from epivane.reading.formats.table import Table
 from epivane.reading.log import Log
 from epivane.reading.periods import candidates
+from epivane.reading.periods.dated_rows import days_or_none
+from epivane.reading.periods.delays import is_pending
 from epivane.reading.periods.settling.date_column import (
     OF_A_CASE,
     date_question,
@@ -15,10 +17,12 @@ from epivane.reading.periods.settling.date_column import (
 )
 from epivane.reading.periods.settling.era_choice import refuse_hijri
 from epivane.reading.periods.ways import TimeColumns, named_way, ways_in_parts, whole_ways
-from epivane.reading.questions import Question
-from epivane.reading.words.headings import Role, number_role, text_role
+from epivane.reading.questions import PROOF, Question
+from epivane.reading.words.headings import Role, text_role
 from epivane.reading.words.time_headings import event_of, part_of
 from epivane.spec.options.data import DataOptions
+
+_BEFORE_A_REPORT = ("onset", "care", "other")
 
 
 def find_time_columns(table: Table, options: DataOptions, log: Log) -> TimeColumns:
@@ -33,6 +37,7 @@ def find_time_columns(table: Table, options: DataOptions, log: Log) -> TimeColum
     dated = sorted((c for c in dated if c != version), key=lambda c: preference(table, c))
     ways = {",".join(way.used): way for way in (*whole_ways(table, dated), *in_parts)}
     question = date_question(table, ways)
+    _doubt_pending(table, question, ways, options, log)
     given = ",".join(table.named(options.date_column)) or None
     if question.ranked or given or "date_column" in log.judge.answers:
         question.choices = question.choices or {"": question.asks}
@@ -43,7 +48,7 @@ def find_time_columns(table: Table, options: DataOptions, log: Log) -> TimeColum
     spare = [column for column in dated if column not in chosen.used]
     others = [c for c in spare if event_of(c) in OF_A_CASE and not spans_decades(table, c)]
     reports = [c for c in others if event_of(c) == "report"]
-    is_earlier = chosen.whole is not None and event_of(chosen.whole) in ("onset", "care")
+    is_earlier = chosen.whole is not None and event_of(chosen.whole) in _BEFORE_A_REPORT
     unused = [c for columns in named.values() for c in columns if _is_about_time(table, c, named)]
     return replace(
         chosen,
@@ -56,6 +61,21 @@ def find_time_columns(table: Table, options: DataOptions, log: Log) -> TimeColum
             if c not in chosen.used and not (chosen.whole and c in others)
         ),
     )
+
+
+def _doubt_pending(
+    table: Table, question: Question, ways: dict[str, TimeColumns], options: DataOptions, log: Log
+) -> None:
+    """Dated by a step that the latest have yet to reach, those would pile up on an earlier one."""
+    columns = [c for c in question.ranked if ways[c].whole == c and event_of(c) in OF_A_CASE]
+    if len(columns) < 2 or "" not in table.labels(best := columns[0]).texts:
+        return
+    later, earlier = (days_or_none(table, column, options, log) for column in columns[:2])
+    if later is None or earlier is None or event_of(best) == "onset":
+        return
+    if (later >= earlier).mean() > 0.5 and is_pending(later, earlier):
+        why = Message("dates.pending", "The latest cases have no {column, quoted}.", column=best)
+        question.doubt(best, PROOF, why)
 
 
 def _is_about_time(table: Table, column: str, named: dict[str, list[str]]) -> bool:
@@ -71,39 +91,3 @@ def _years_alone(table: Table, question: Question, named: dict[str, list[str]]) 
     ):
         raise InputError(next(iter(question.impossible.values())))
     return TimeColumns(parts={"year": named["year"][0]} if "year" in named else {})
-
-
-def no_periods(table: Table, when: TimeColumns) -> InputError:
-    advice = Message("periods.name_it", "If a column holds those, name it with `date_column`.")
-    if "year" in when.parts:
-        return InputError(
-            Message(
-                "periods.yearly",
-                "{name} has years but no dates, weeks or months. epivane forecasts daily, weekly "
-                "and monthly data.",
-                name=table.name,
-                advice=advice,
-            )
-        )
-    for column in table.columns:
-        if number_role(column) is Role.TIME and (sample := table.sample(column)):
-            return InputError(
-                Message(
-                    "periods.unknown_spelling",
-                    "{name}: {column, quoted} holds {text, quoted}, which is no date, week or "
-                    "month. Write periods as 2024-03-31, 2024-W13 or 2024-03, or name another "
-                    "column with `date_column`.",
-                    name=table.name,
-                    column=column,
-                    text=sample[0],
-                )
-            )
-    return InputError(
-        Message(
-            "periods.none",
-            "{name} has no column of dates, weeks or months among {columns, quoted}.",
-            name=table.name,
-            columns=table.columns,
-            advice=advice,
-        )
-    )

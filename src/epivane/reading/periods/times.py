@@ -23,9 +23,8 @@ from epivane.reading.periods.settling.years import weeks_of_seasons, years_of
 from epivane.reading.periods.settling.zones import in_local_days
 from epivane.reading.periods.spellings import CLOCK, NO_DATE, part_number, stamp
 from epivane.reading.periods.stamps import Kind, Stamp
-from epivane.reading.periods.time_columns import no_periods
 from epivane.reading.periods.titles import month_of
-from epivane.reading.periods.ways import TimeColumns
+from epivane.reading.periods.ways import TimeColumns, no_periods
 from epivane.reading.words.headings import mentions
 from epivane.reading.words.labels import is_statistic
 from epivane.reading.words.lexicon import SEASONS, START, TOTALS

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field
 
-from epivane.core.errors import SettingError
+from epivane.core.errors import InputError, SettingError
 from epivane.core.messages.message import Message
 from epivane.reading.formats.table import Table, combined, count_distinct
 from epivane.reading.periods import candidates
 from epivane.reading.periods.candidates import Parts
 from epivane.reading.periods.settling.agreement import determines
 from epivane.reading.periods.spellings import part_number
-from epivane.reading.words.headings import mentions, words
+from epivane.reading.words.headings import Role, mentions, number_role, words
 from epivane.reading.words.lexicon import END, START
 from epivane.reading.words.time_headings import part_of
 
@@ -123,3 +123,39 @@ def named_way(table: Table, columns: list[str]) -> TimeColumns:
             )
         )
     return TimeColumns(parts=parts | dict(zip(free, rest, strict=False)))
+
+
+def no_periods(table: Table, when: TimeColumns) -> InputError:
+    advice = Message("periods.name_it", "If a column holds those, name it with `date_column`.")
+    if "year" in when.parts:
+        return InputError(
+            Message(
+                "periods.yearly",
+                "{name} has years but no dates, weeks or months. epivane forecasts daily, weekly "
+                "and monthly data.",
+                name=table.name,
+                advice=advice,
+            )
+        )
+    for column in table.columns:
+        if number_role(column) is Role.TIME and (sample := table.sample(column)):
+            return InputError(
+                Message(
+                    "periods.unknown_spelling",
+                    "{name}: {column, quoted} holds {text, quoted}, which is no date, week or "
+                    "month. Write periods as 2024-03-31, 2024-W13 or 2024-03, or name another "
+                    "column with `date_column`.",
+                    name=table.name,
+                    column=column,
+                    text=sample[0],
+                )
+            )
+    return InputError(
+        Message(
+            "periods.none",
+            "{name} has no column of dates, weeks or months among {columns, quoted}.",
+            name=table.name,
+            columns=table.columns,
+            advice=advice,
+        )
+    )

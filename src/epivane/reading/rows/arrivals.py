@@ -1,6 +1,6 @@
 """When the cases of a list were reported."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -16,6 +16,7 @@ from epivane.reading.formats.table import count_distinct, rows_by_code
 from epivane.reading.log import Log
 from epivane.reading.periods.candidates import holds_periods
 from epivane.reading.periods.dated_rows import days_or_none
+from epivane.reading.periods.delays import ends_with_the_list, is_pending
 from epivane.reading.periods.times import UNDATED, read_dates
 from epivane.reading.rows.placed import Rows
 from epivane.reading.rows.repeats import Grouping
@@ -27,7 +28,7 @@ DAYS_COMPARED, DAYS_OF_PACE = 182, 28
 _LATE_DEATHS = "late deaths"
 # A list that is up to date has no more days' worth of reports after its last onset.
 _MOST_AFTER = 14
-_MOSTLY, _NEARLY_ALL, _FEWEST_SITTINGS = 0.8, 0.95, 6
+_SOME, _MOSTLY, _NEARLY_ALL, _FEWEST_SITTINGS = 0.1, 0.8, 0.95, 6
 
 
 def report_days(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> Ints | None:
@@ -38,9 +39,18 @@ def report_days(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> I
     if column is not None and days is None:
         with suppress(InputError):  # The cases are still right without their delays.
             days = read_dates(rows.table, column, options, log.aside()).days
-    if entry := _entry(rows, layout, options, log):
-        column, entered = entry
-        days = entered if days is None else np.maximum(days, entered)
+    if days is not None and is_pending(days, rows.times.days):
+        said = Message(
+            "reports.pending",
+            "The latest cases have no {column, quoted} yet, so it does not show when they came in.",
+            column=column,
+        )
+        log.say("periods", said)
+        days = None
+    if days is not None and days.min() == days.max():  # It is the day of export.
+        days = None
+    for step, later in _later_steps(rows, layout, days, options, log):
+        column, days = step, later if days is None else np.maximum(days, later)
     if column is None or days is None:
         return None
     if (mistyped := days > _last_plausible(days, int(rows.times.days.max()))).any():
@@ -56,44 +66,38 @@ def report_days(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> I
     return days
 
 
-def _entry(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> tuple[str, Ints] | None:
-    """The column and days of data entry. No export has a case before then.
+def _later_steps(
+    rows: Rows, layout: Layout, known: Ints | None, options: DataOptions, log: Log
+) -> Iterator[tuple[str, Ints]]:
+    """The columns and days of the steps that even the latest cases have been through.
 
-    With no date of report, the same holds for any later step that every case has been through.
+    No export has a case before its entry, nor before any other such step.
     """
-    when = layout.when
-    if not when.whole:
-        return None
-    entries = [c for c in (*when.ignored, *when.others) if says(c, "entry")]
-    shares = {c: _MOSTLY for c in entries if event_of(c) in ("bookkeeping", "other")}
-    steps = [] if when.reported else [c for c in when.others[::-1] if c not in shares]
-    unnamed = [c for c in steps if not says(c, "receipt") and event_of(c) in ("other", "period")]
-    named = [c for c in steps if c not in unnamed and event_of(c) != "onset"]
-    shares |= {c: _MOSTLY if event_of(c) == "report" else _NEARLY_ALL for c in named}
-    for column in [*sorted(shares, key=shares.__getitem__), *unnamed]:
+    when, began = layout.when, rows.times.days
+    since = began if known is None else np.maximum(known, began)
+    for column in (c for c in (*when.others, *when.ignored) if c != when.reported):
+        event, is_entry = event_of(column), says(column, "entry")
+        if event in ("unrelated", "onset") or (event == "bookkeeping" and not is_entry):
+            continue
+        if not holds_periods(rows.table, column):
+            continue
+        is_named = is_entry or says(column, "receipt") or event in ("care", "report")
         days = days_or_none(rows.table, column, options, log)
-        if days is None or (days >= rows.times.days).mean() < shares.get(column, _NEARLY_ALL):
+        if days is None or (days >= began).mean() < (_MOSTLY if is_named else _NEARLY_ALL):
             continue
-        if column in unnamed and not _ends_with_the_list(days, rows.times.days):
+        if (days > since).mean() < _SOME or is_pending(days, began):
             continue
+        is_sure = is_entry or (is_named and known is None)
         # A list that was typed in at a few sittings shows nothing of the usual delay.
-        if count_distinct(days) >= max(_FEWEST_SITTINGS, np.ptp(rows.times.days) / 10):
+        is_kept_up = count_distinct(days) >= max(_FEWEST_SITTINGS, np.ptp(began) / 10)
+        if is_kept_up and (is_sure or ends_with_the_list(days, since)):
             said = Message(
                 "reports.entered",
                 "A case is taken to have been known from its {column, quoted}.",
                 column=column,
             )
             log.say("periods", said)
-            return column, days
-    return None
-
-
-def _ends_with_the_list(later: Ints, days: Ints) -> bool:
-    """An appointment runs on past the last case, whereas an export cuts off the slowest reports."""
-    delays = (later - days)[later >= days]
-    usual = np.median(delays)
-    is_fixed = np.count_nonzero(delays == usual) > _MOSTLY * len(delays)
-    return bool(not is_fixed and np.count_nonzero(later > days.max() + usual) <= 1)
+            yield column, days
 
 
 def death_days(

@@ -45,8 +45,9 @@ def reports(scope: Scope, row: Row) -> Text:
     if row["estimate"] is not None:
         return ReaderMessage(
             "reports.estimated",
-            "{amount} reported so far {when}. With the reports still to come, the estimate is "
-            "{estimate} ({spread}).",
+            "{amount} reported so far {when}. With the {is_lower, select, true {corrections} other "
+            "{reports}} still to come, the estimate is {estimate} ({spread}).",
+            is_lower=row["estimate"] < row["observed"],
             estimate=scope.figure(row, "estimate"),
             spread=spread(scope.figure(row, "estimate_lower"), scope.figure(row, "estimate_upper")),
             **said,

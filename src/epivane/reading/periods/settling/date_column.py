@@ -12,7 +12,7 @@ from epivane.reading.periods.settling.agreement import determines, holds_days, l
 from epivane.reading.periods.spellings import stamp
 from epivane.reading.periods.stamps import has_kind
 from epivane.reading.periods.ways import TimeColumns
-from epivane.reading.questions import PROOF, SIGN, STRONG, Question
+from epivane.reading.questions import HINT, PROOF, SIGN, STRONG, Question
 from epivane.reading.words.headings import mentions
 from epivane.reading.words.lexicon import END
 from epivane.reading.words.time_headings import Event, event_of, part_of
@@ -126,6 +126,8 @@ def _weigh_dates(table: Table, question: Question, choice: str, column: str) -> 
         question.rule_out(choice, why)
     if len(question.choices) == 1:
         return
+    if event == "other" and mentions(column, END):
+        question.doubt(choice, STRONG + HINT)
     if 2 * len(table.sample(column)) < min(len(cells), 60) or 2 * cells.null_count() > len(cells):
         why = Message("dates.sparse", "Most rows have no {column, quoted}.", column=column)
         question.doubt(choice, PROOF + SIGN, why)

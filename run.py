@@ -19,7 +19,7 @@ CHECKS = [
     ["ruff", "format", "--check", "."],
     ["mypy"],
     ["lint-imports"],
-    ["pytest", "--numprocesses", "auto", "--maxprocesses", "4", "--dist", "loadfile"],
+    ["pytest", "--numprocesses", "auto", "--maxprocesses", "4", "--dist", "worksteal"],
 ]
 
 
@@ -38,9 +38,11 @@ def install(extras):
     print(f"Installing epivane into {ENVIRONMENT}; this takes a minute or two.", file=sys.stderr)
     if not any(PROGRAMS.glob("pip*")):
         venv.create(ENVIRONMENT, with_pip=True)
-    run("python", "-m", "pip", "install", "--quiet", "--editable", f".{extras}", folder=ROOT)
-    # pip does not compile an editable project, and some systems forbid Python to on import.
-    run("python", "-m", "compileall", "-q", "src", folder=ROOT)
+    pip = ["pip", "install", "--quiet", "--no-compile", "--editable", f".{extras}"]
+    run("python", "-m", *pip, folder=ROOT)
+    # Some systems forbid compiling on import, and pip would use one core and leave the project out.
+    compiling = ["compileall", "-qq", "-j0", "-x", r"site-packages.*\Wtests\W", "src", ENVIRONMENT]
+    subprocess.call([PROGRAMS / "python", "-m", *compiling], cwd=ROOT)
     stamps[0].write_text(wanted)
 
 

@@ -10,6 +10,7 @@ from epivane.core.nowcasting.estimation import SHIPPED
 from epivane.core.periods import Period
 from epivane.core.pretrained.weights import load_networks
 from tests.panels import make_panel, seasonal_counts
+from training import __main__ as commands
 from training.__main__ import main, nowcast
 from training.delays import simulate_reports
 from training.reporting import delay
@@ -43,7 +44,12 @@ def test_simulated_reports_end_near_the_truth_and_hide_the_future():
 
 
 @pytest.fixture
-def corpus(tmp_path):
+def corpus(tmp_path, monkeypatch):
+    """One teacher of each optimiser and width is trained, since each takes seconds to compile."""
+    train = commands._train
+    monkeypatch.setattr(
+        commands, "_train", lambda drawn, all_, *rest: train(drawn, all_[::4], *rest)
+    )
     for period, periods in (("day", 300), ("week", 400)):
         frame = make_panel(seasonal_counts(6, periods), period, dt.date(2005, 1, 1)).to_frame()
         described = frame.with_columns(

@@ -145,3 +145,10 @@ def test_a_slide_from_a_plateau_is_believed_where_the_reports_came_as_usual():
     alerts = epivane.outlook(epivane.forecast(listed(daily), period="week")).alerts
     assert not alerts["doubted"].any()
     assert alerts["halving_days"].to_list() == pytest.approx([10, 10], abs=1.5)
+
+
+def test_a_surge_after_the_last_whole_week_is_pointed_out(tmp_path):
+    frame = listed(np.append(np.full(200, 3), [80] * 6)).drop("report_date")
+    frame = frame.filter(pl.col("onset") < SUNDAY - dt.timedelta(1))
+    epivane.forecast(frame.with_columns(sex=pl.lit("F")), period="week", out=tmp_path)
+    assert "Far more cases than usual have been reported since" in text_of(tmp_path)

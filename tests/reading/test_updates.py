@@ -68,3 +68,113 @@ def test_a_date_of_extraction_that_tells_rows_apart_may_be_their_version(heading
     assert (question.key, question.choices[0]) == (f"column:{heading}", "version")
     panel = epivane.read(frame, answers={question.key: "version"})
     assert_array_equal(panel.until(19).values, panels[0].values)
+
+
+PUBLIC, PRIVATE = np.random.default_rng(1).poisson([[[60], [90]], [[20], [15]]], (2, 2, 30))
+
+
+@pytest.fixture
+def send(tmp_path):
+    """Writes some weeks of a table, each time in a new folder, and gives all the files so far."""
+    files = []
+
+    def sent(name, values, first, last, places="AB"):
+        rows = make_panel(values).to_frame().drop("target")
+        rows = rows.filter((pl.col("date").rank("dense") - 1).is_between(first, last, "left"))
+        (folder := tmp_path / str(len(files))).mkdir()
+        names = dict(zip("AB", places, strict=True))
+        rows.with_columns(pl.col("location").replace(names)).write_csv(folder / name)
+        files.append(folder / name)
+        return files
+
+    return sent
+
+
+@pytest.mark.parametrize("first", [0, 20, 28])
+@pytest.mark.parametrize("relation", ["sum", "diseases"])
+def test_each_source_replaces_its_own_files_and_no_others(send, first, relation):
+    send("public.csv", PUBLIC, 0, 28)
+    send("private.csv", PRIVATE, 0, 28)
+    send("private (1).csv", PRIVATE, first, 29)
+    send("public week 29.csv", PUBLIC, first, 29)
+    send("public.csv", PUBLIC, 29, 30)
+    panel = epivane.read(send("private.csv", PRIVATE, 29, 30), answers={"overlap": relation})
+    if relation == "sum":
+        assert_array_equal(panel.values, PUBLIC + PRIVATE)
+    else:
+        assert [target.name for target in panel.targets] == ["private", "public"]
+        assert_array_equal(panel.cube, np.stack([PRIVATE, PUBLIC], 1))
+
+
+def test_a_later_export_replaces_a_correction_too(send):
+    send("export.csv", PUBLIC, 0, 28)
+    send("fix.csv", PUBLIC + 5, 25, 26)
+    panel = epivane.read(send("latest.csv", PUBLIC, 22, 30), answers={"corrections": "short"})
+    assert_array_equal(panel.values, PUBLIC)
+
+
+def test_a_place_that_is_renamed_in_the_latest_weeks_is_not_counted_twice(send):
+    send("export.csv", PUBLIC, 0, 29)
+    assert np.nansum(epivane.read(send("latest.csv", PUBLIC, 22, 30, "AZ")).values) == PUBLIC.sum()
+
+
+def test_a_value_that_a_later_dhis2_export_lacks_has_been_deleted(tmp_path):
+    def export(name, months, without=None):
+        rows = [
+            f"Dysentery,2024-{month:02}-01,{place},{40 if (place, month) == ('Bo', 8) else month}"
+            for place in ("Bo", "Kono")
+            for month in months
+            if (place, month) != without
+        ]
+        (tmp_path / name).write_text("\n".join(["dataelement,period,orgunit,value", *rows]))
+        return tmp_path / name
+
+    files = [export("old.csv", range(1, 10)), export("new.csv", range(5, 11), ("Bo", 8))]
+    assert series(epivane.read(files))["Bo"] == [1, 2, 3, 4, 5, 6, 7, 0, 9, 10]
+
+
+def test_a_total_that_sums_empty_cells_is_no_report():
+    places = {"Bo": [*PUBLIC[0], None, None], "Kono": [*PUBLIC[1], None, None]}
+    text = table(places | {"Total": [*PUBLIC.sum(0), 0, 0]})
+    assert epivane.read(pl.read_csv(text.encode())).n_periods == 30
+
+
+def test_a_file_that_is_dated_by_its_name_may_follow_others_and_be_sent_again(tmp_path):
+    texts = {
+        "history.csv": table({"Bo": [5, 9, 4], "Kono": [31, 27, 44]}),
+        "cases_2024-W04.csv": "location,cases\nBo,7\nKono,29\n",
+        "cases_2024-W04 (1).csv": "location,cases\nBo,8\nKono,29\n",
+    }
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    panel = epivane.read([tmp_path / name for name in texts])
+    assert series(panel) == {"Bo": [5, 9, 4, 8], "Kono": [31, 27, 44, 29]}
+
+
+def register(hospital, days):
+    rows = [
+        (f"{hospital}{day}-{n}", "Bo", 7 * day % 80 + n, dt.date(2024, 1, 1) + dt.timedelta(day))
+        for day in range(days)
+        for n in range(1 + day % 3 if hospital == "A" else 1)
+    ]
+    frame = pl.DataFrame(rows, ["case id", "district", "age", "onset"], orient="row")
+    return frame.with_columns(pl.col("age") + ord(hospital), classification=pl.lit("Confirmed"))
+
+
+def saved(folder, *frames):
+    for number, frame in enumerate(frames):
+        frame.write_csv(folder / f"{number}.csv")
+    return sorted(folder.glob("*.csv"))
+
+
+def test_one_hospitals_next_list_replaces_its_own_alone(tmp_path):
+    lists = [register("A", 60), register("B", 60), register("A", 67)]
+    assert epivane.read(saved(tmp_path, *lists)).values.sum() == len(lists[1]) + len(lists[2])
+
+
+def test_a_file_of_discarded_records_strikes_them_off(tmp_path):
+    whole = register("A", 60)
+    discarded = whole[20:26].with_columns(classification=pl.lit("Discarded"))
+    assert epivane.read(saved(tmp_path, whole, discarded)).values.sum() == len(whole) - 6
+    with pytest.raises(epivane.EpivaneError, match="every row is ruled out"):
+        epivane.read(saved(tmp_path, discarded, discarded))

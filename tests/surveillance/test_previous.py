@@ -119,3 +119,15 @@ def test_the_alert_of_all_places_together_is_new_only_once(tmp_path):
         changes.append(pl.read_csv(folder / "whole.csv")["change"].item())
         before = folder
     assert changes == [None, "new", "continuing"]
+
+
+def test_an_alert_ends_when_its_report_is_corrected_two_weeks_later(tmp_path):
+    right = seasonal_counts(periods=160).astype(float)
+    wrong, before = right.copy(), None
+    wrong[0, 157] *= 10
+    for origin, values in ((157, wrong), (158, wrong), (159, right)):
+        folder = tmp_path / str(origin)
+        epivane.forecast(make_panel(values).until(origin), previous=before, out=folder)
+        before = folder
+    row = pl.read_csv(folder / "alerts.csv").row(by_predicate=pl.col("location") == "A", named=True)
+    assert (row["change"], row["reason"]) == ("ended", "report corrected")

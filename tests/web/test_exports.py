@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-import epivane
+from epivane.web import tasks
 from epivane.web.projects import Project
 from tests.runs import cases
 from tests.web.conftest import create, finished
@@ -43,7 +43,7 @@ class Office:
 
     @property
     def found(self):
-        return epivane.inspect(list(self.project.spec().files))
+        return tasks.inspected(self.project)
 
     @property
     def total(self):
@@ -143,3 +143,21 @@ def test_one_offices_export_stands_in_for_its_own_file_alone(app):
     office.make_bulletin()
     both = cases(121).filter(pl.col("location") != "C")
     assert (office.total, office.files) == (both["value"].sum(), 2)
+
+
+def test_one_of_two_sources_that_add_up_replaces_only_itself(app):
+    def private(weeks):
+        return cases(weeks).with_columns(pl.col("value") // 5)
+
+    office = Office(app, cases(120))
+    office.drop(private(120), "private.csv")
+    office.press("answer", key="overlap", choice="sum")
+    office.make_bulletin()
+    assert office.drop(cases(121)) == "noted"
+    truth = cases(121)["value"].sum() + private(120)["value"].sum()
+    assert (office.total, office.files) == (truth, 2)
+
+
+def test_a_new_name_in_place_of_an_old_one_is_pointed_out(office):
+    latest = cases(121).filter(WEEK == 121).with_columns(pl.col("location").replace("B", "Koidu"))
+    assert office.drop(latest) == "renamed"

@@ -122,8 +122,12 @@ class _Pass:
             raise filters.no_rows_left(tables, conditions)
         wholes = {rows: table for table, rows in kept.items() if rows}
         parts = dict(zip(wholes, self._in_one_calendar([*wholes]), strict=True))
-        if len(parts) > 1 and all(part.is_personal for part in parts.values()):
+        void = [table for table, part in parts.items() if part.is_void]
+        is_one_list = all(part.is_personal for part in parts.values()) and len(void) < len(parts)
+        if len(parts) > 1 and is_one_list:
             parts = self._as_one_list(parts)
+        elif void:
+            records_of(void[0], self.options, self.log)  # On its own, it is refused.
         if not filters.picks_series(conditions):
             return [*parts.values()]
         return [
@@ -136,6 +140,8 @@ class _Pass:
         superseded = {} if self.options.duplicates else superseded_rows([*parts.values()])
         kept = {}
         for table, part in parts.items():
+            if part.is_void:
+                continue
             if (rows := superseded.get(part)) is None:
                 kept[table] = part
                 continue

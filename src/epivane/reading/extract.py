@@ -19,7 +19,7 @@ from epivane.reading.periods.times import UNDATED, read_dates
 from epivane.reading.periods.ways import TimeColumns
 from epivane.reading.places.row_places import UNKNOWN, every_place, merge_spellings, place_rows
 from epivane.reading.rows import lists
-from epivane.reading.rows.cases import only_cases
+from epivane.reading.rows.cases import NoCasesError, only_cases
 from epivane.reading.rows.ending import last_report
 from epivane.reading.rows.placed import Rows
 from epivane.reading.rows.privacy import screened
@@ -42,8 +42,13 @@ def records_of(
     table = with_measures_named(with_rows_chosen(every_row, pins, log))
     table, layout, is_list = _laid_out(table, pins, options, log, joined)
     describe(table, layout, pins, log)
-    if not joined:
-        table = only_cases(table, layout, log)
+    is_void = False
+    try:
+        table = table if joined else only_cases(table, layout, log)
+    except NoCasesError:
+        if is_alone or not (is_list and layout.ids):
+            raise
+        is_void = True
     if layout.is_personal:
         table = screened(table, layout.categories, layout.spare, log, are_diseases=True)
     table, times, period = dated_rows(table, layout.when, layout.reported, options, log)
@@ -77,6 +82,7 @@ def records_of(
         assumed_weeks=times.assumed_weeks,
         is_list=is_list,
         is_personal=is_list and layout.is_personal,
+        is_void=is_void,
         omits_zeros=omits_zeros,
         hints=(*table.titles, table.sheet or "", *_johns_hopkins(table)),
         levels=len(placed.places[0].path) if is_list else max(len(layout.where.levels), 1),

@@ -10,19 +10,21 @@ import numpy as np
 from epivane.core.arrays import Floats
 from epivane.core.errors import EpivaneError
 from epivane.core.panel import Panel
-from epivane.reading.inspect import inspect_source
-from epivane.reading.panel.overlaps import LARGEST_REVISION
+from epivane.reading.inspect import Inspection, inspect_source
+from epivane.reading.panel.overlaps import disagreement
 from epivane.reading.words.labels import identity
 from epivane.spec.run_spec import RunSpec
 from epivane.web.projects import Draft, stored_as
 
-Doubt = Literal["unrelated", "older", "partial", "gap", "noted"]
+Doubt = Literal["unrelated", "older", "partial", "renamed", "gap", "noted"]
 """Why a person should look at the data before the next bulletin is made."""
 Key = tuple[str, ...]
 
 _WORTH_A_LOOK = ("names", "silent")
 # A few of a list's cases are struck off from one export to the next.
 _STRUCK_OFF = 0.01
+# Each is tried by reading all the others.
+_MOST_TRIED = 12
 
 
 def add(draft: Draft, new: Sequence[Path]) -> Doubt | None:
@@ -38,18 +40,20 @@ def add(draft: Draft, new: Sequence[Path]) -> Doubt | None:
     published = [file for file in spec.files if stored_as(file) in draft.state.published]
     added = [*(file for file in spec.files if file not in published), *map(str, new)]
     draft.spec = replace(spec, files=(*published, *added))
-    before = _likeliest(spec, published)
-    if before is None or (after := _likeliest(spec, added)) is None:
+    earlier, after = _inspected(spec, published), _likeliest(spec, added)
+    if earlier is None or (before := earlier.likeliest) is None or after is None:
         return None
-    if _keys(before, after).keys().isdisjoint(_keys(after, before)):
-        return "unrelated"
-    if after.last_date < before.last_date:
-        return "older"
-    covered = _covered(spec, published, before, after)
+    has_sources = any(each.key == "overlap" and each.value != "last" for each in earlier.decisions)
+    if not has_sources and _stands_in(after, before):
+        covered, together = published, after
+    elif (found := _likeliest(spec, draft.spec.files)) is None:
+        return None
+    else:
+        covered, together = _idle(draft.spec, published, after, found), found
     draft.spec = replace(spec, files=tuple(f for f in draft.spec.files if f not in covered))
     if covered:
         draft.state.replaced[stored_as(added[-1])] = list(map(stored_as, covered))
-    return _doubt(before, after, after if covered == published else _likeliest(draft.spec))
+    return _doubt(before, after, together)
 
 
 def remove(draft: Draft, unwanted: str) -> None:
@@ -64,47 +68,57 @@ def remove(draft: Draft, unwanted: str) -> None:
     draft.spec = replace(draft.spec, files=tuple(files))
 
 
-def _covered(spec: RunSpec, published: list[str], before: Panel, after: Panel) -> list[str]:
-    shared = _keys(before, after).keys() & _keys(after, before).keys()
-    if after.calendar.start > before.calendar.start:
-        return []
-    if after.calendar.period is before.calendar.period:
-        old, new = _sums(before, after, shared), _sums(after, before, shared)
-        if np.abs(new - old).sum() > LARGEST_REVISION * max(old.sum(), new.sum()):
-            return []
-    if _has_all(after, before):
-        return published
-    parts = {file: _likeliest(spec, [file]) for file in published if published[1:]}
-    return [file for file, part in parts.items() if part and not _lacking(after, part)]
-
-
-def _lacking(after: Panel, before: Panel) -> set[Key]:
-    return _keys(before, after).keys() - _keys(after, before).keys()
-
-
-def _has_all(after: Panel, before: Panel) -> bool:
-    """Whether a new export has every series, or else its cases under another name."""
-    if not (lacking := _lacking(after, before)):
+def _stands_in(after: Panel, before: Panel) -> bool:
+    """Whether an export has the same numbers for all periods and series, under whatever name."""
+    if after.calendar.start > before.calendar.start or after.last_date < before.last_date:
+        return False
+    had, has = _keys(before, after), _keys(after, before)
+    shared = [key for key in had if key in has]
+    old = _in_both(before, after)[[had[key] for key in shared]]
+    new = _in_both(after, before)[[has[key] for key in shared]]
+    if not shared or (old.size and disagreement(old, new, old + new >= 0, before.is_list)):
+        return False
+    if len(shared) == len(had):
         return True
-    lost, old = _sums(before, after, lacking), _sums(before, after)
-    if lost.sum() <= _STRUCK_OFF * old.sum() and before.is_list:
+    old_total, new_total = (np.nansum(_in_both(*x), 0) for x in ((before, after), (after, before)))
+    lost = old_total - np.nansum(old, 0)
+    if lost.sum() <= _STRUCK_OFF * old_total.sum() and before.is_list:
         return True
-    is_same = np.abs(old - _sums(after, before)) <= _STRUCK_OFF * lost
+    is_same = np.abs(old_total - new_total) <= _STRUCK_OFF * lost
     return bool(2 * np.count_nonzero(is_same[lost > 0]) > np.count_nonzero(lost))
 
 
-def _doubt(before: Panel, after: Panel, together: Panel | None) -> Doubt | None:
-    if together is None:
-        return None
+def _idle(spec: RunSpec, published: list[str], after: Panel, together: Panel) -> list[str]:
+    """After a whole export, the files without which the data is the same."""
+    if after.calendar.start > together.calendar.start:
+        return []
+    idle: list[str] = []
+    for file in published[-_MOST_TRIED:]:
+        rest = _likeliest(spec, [each for each in spec.files if each not in (*idle, file)])
+        if rest and rest.keys == together.keys:
+            idle += [file] * np.array_equal(rest.values, together.values, equal_nan=True)
+    return idle
+
+
+def _doubt(before: Panel, after: Panel, together: Panel) -> Doubt | None:
+    had, has = _keys(before, together), _keys(together, before)
+    is_new = has.keys() - had.keys()
+    if is_new and _keys(before, after).keys().isdisjoint(_keys(after, before)):
+        return "unrelated"
+    if after.last_date < before.last_date:
+        return "older"
+    topics = (*_WORTH_A_LOOK, *["partial"] * (together.last_date == before.last_date))
     known = {note.message for note in before.notes}
-    if any(n.topic in _WORTH_A_LOOK and n.message not in known for n in together.notes):
+    if any(n.topic in topics and n.warning and n.message not in known for n in together.notes):
         return "noted"
     if not after.is_list and after.calendar.start > before.calendar.date(before.n_periods):
         return "gap"
-    is_active = together.values[:, together.calendar.index(before.last_date)] >= 0
-    active = {key for key, row in _keys(together, after).items() if is_active[row]}
-    is_whole = after.calendar.start <= before.calendar.start
-    return "partial" if is_whole and active - _keys(after, together).keys() else None
+    was_active = {key for key, row in had.items() if before.values[row, -1] >= 0}
+    lapsed = {key for key in was_active if key in has and np.isnan(together.values[has[key], -1])}
+    lapsed -= _keys(after, together).keys()
+    if lapsed and is_new:
+        return "renamed"
+    return "partial" if lapsed and after.calendar.start <= before.calendar.start else None
 
 
 def _keys(panel: Panel, other: Panel) -> dict[Key, int]:
@@ -120,15 +134,18 @@ def _keys(panel: Panel, other: Panel) -> dict[Key, int]:
     return {key: row for row, key in enumerate(keys)}
 
 
-def _sums(panel: Panel, other: Panel, keys: set[Key] | None = None) -> Floats:
-    """Of some series or all, in the periods that both panels have."""
-    rows = [row for key, row in _keys(panel, other).items() if keys is None or key in keys]
-    return np.asarray(np.nansum(panel.values[rows][:, np.isin(panel.dates, other.dates)], 0))
+def _in_both(panel: Panel, other: Panel) -> Floats:
+    """Its values in the periods that the other has too."""
+    is_alike = panel.calendar.period is other.calendar.period
+    return panel.values[:, np.isin(panel.dates, other.dates) & is_alike]
 
 
-def _likeliest(spec: RunSpec, files: Sequence[str] | None = None) -> Panel | None:
-    files = spec.files if files is None else files
+def _inspected(spec: RunSpec, files: Sequence[str]) -> Inspection | None:
     try:
-        return inspect_source(list(files), spec.data, spec.recipe).likeliest if files else None
+        return inspect_source(list(files), spec.data, spec.recipe) if files else None
     except EpivaneError:
         return None
+
+
+def _likeliest(spec: RunSpec, files: Sequence[str]) -> Panel | None:
+    return found.likeliest if (found := _inspected(spec, files)) else None

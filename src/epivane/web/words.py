@@ -35,6 +35,11 @@ def words() -> dict[str, Message]:
             "The new file lacks some of your places or diseases, whose earlier data is kept. Add "
             "their files, or make the bulletin without their latest reports.",
         ),
+        "doubt_renamed": Message(
+            "app.doubt_renamed",
+            "The new file has new names and lacks some old ones. If a place was renamed or split, "
+            "join the names with `rename` under Settings, or it is estimated twice.",
+        ),
         "doubt_gap": Message(
             "app.doubt_gap",
             "There is a gap between the data that you had and the new file. Add the missing "

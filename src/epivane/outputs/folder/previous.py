@@ -73,6 +73,7 @@ class Previous:
         was_alert = (pl.col("status") == ALERT) | (change == UNKNOWN)
         was_corrected = pl.lit(_now_reported(alerts, judged)) <= pl.col("observed") / 2
         was_corrected &= pl.col("observed") > 0
+        was_corrected |= pl.lit(_cut_since_the_alert(alerts, panel))
         # Run again on the same data, the run to compare with is still the one before both.
         if run.record.get("last-date") == panel.last_date and "previous" in tables:
             forecast = _table(tables["previous"], _FORECAST)
@@ -118,6 +119,18 @@ def _now_reported(alerts: pl.DataFrame, panel: Panel) -> pl.Series:
     periods[(rows.is_null() | dates.is_null()).to_numpy()] = -1
     values = at_periods(panel.values, rows.fill_null(0).to_numpy(), periods)
     return pl.Series(values, nan_to_null=True)
+
+
+def _cut_since_the_alert(alerts: pl.DataFrame, panel: Panel) -> pl.Series:
+    """Whether the latest version has halved any report of each of the earlier run's alerts."""
+    latest = np.full(panel.n_series, -1)
+    if (revisions := panel.revisions) is not None:
+        before, after = revisions.previous, panel.values[revisions.series, revisions.period]
+        is_cut = (revisions.replaced_on == revisions.versions[-1]) & (before >= 2 * after + 5)
+        np.maximum.at(latest, revisions.series[is_cut], revisions.period[is_cut])
+    cuts = _numbered(panel).with_columns(cut=panel.calendar.dates(latest)).filter(latest >= 0)
+    found = alerts.join(cuts, KEYS, "left", maintain_order="left")
+    return (found["cut"] >= found["alert_since"]).fill_null(False)
 
 
 def _rules(path: Path, alerts: pl.DataFrame, run: RunFile, panel: Panel) -> pl.DataFrame:

@@ -93,6 +93,7 @@ class Records:
         groups: The readings of each age and sex.
         is_list: Whether rows are cases or outbreaks, which add up.
         is_personal: Whether they are cases.
+        is_void: Whether all of them are discarded, so that it only strikes cases off other lists.
         omits_zeros: Whether its source is known to store no zeros unless told to, as DHIS2.
         hints: Its titles, and whatever else speaks of the whole table.
         levels: How many steps its paths have at most.
@@ -110,6 +111,7 @@ class Records:
     assumed_weeks: bool = False
     is_list: bool = False
     is_personal: bool = False
+    is_void: bool = False
     omits_zeros: bool = False
     hints: tuple[str, ...] = ()
     levels: int = 1

@@ -48,7 +48,7 @@ def assemble(tables: Sequence[Records], options: DataOptions, log: Log) -> Assem
     log.adopt(trial, with_notes=grid.apart is None)
     grid.log = log
     if grid.apart is not None:
-        grid = Grid(kept_apart(grid.tables, grid.apart), options, log)
+        grid = Grid(kept_apart(grid.tables, grid.apart, grid.firsts), options, log, are_apart=True)
         panel, targets = _as_reported(grid)
     panel = replace(panel, breakdowns=_breakdowns(panel, grid, targets))
     sources = [(layer.table, layer.readings) for layer in map(leading, targets)]

@@ -19,7 +19,17 @@ def periods_reported(values: Floats, grid: Grid) -> int:
     if all(table.is_list for table in grid.tables):
         return _without_future(values, grid.shape[1], grid)
     end = _without_future(values, int(np.flatnonzero(~np.isnan(values).all(0))[-1]) + 1, grid)
-    return _without_blank_form(values, end, grid)
+    return _without_blank_form(values, _without_empty_sums(values[:, :end]), grid)
+
+
+def _without_empty_sums(values: Floats) -> int:
+    """A spreadsheet's totals are zero in the periods that their places have yet to report."""
+    count: int = values.shape[1]
+    if (values[:, -1] > 0).any() or not (counted := np.flatnonzero((values > 0).any(0))).size:
+        return count
+    last, are_zeros = values[:, counted[-1]], (values[:, counted[-1] + 1 :] == 0).any(1)
+    are_sums = are_zeros.any() and last[are_zeros].max() >= np.nansum(last[~are_zeros]) >= _BUSY
+    return int(counted[-1]) + 1 if are_sums else count
 
 
 def _without_future(values: Floats, end: int, grid: Grid) -> int:

@@ -16,6 +16,7 @@ from epivane.reading.columns.records import Arrivals, Place, Readings, Records
 from epivane.reading.cumulative.differences import differences
 from epivane.reading.formats.limits import check_grid
 from epivane.reading.log import Log
+from epivane.reading.panel.lineage import lineages, replaced
 from epivane.reading.panel.overlaps import APART, in_order_of_precedence, overlap_question
 from epivane.reading.panel.versions import revisions_of
 from epivane.reading.periods.cadence import find_calendar
@@ -51,10 +52,14 @@ class Grid:
     """The places and periods of some tables, and their layers for each measure.
 
     `order` lists the places as the latest table does. `groups` has the measures of each age and
-    sex. `apart` is set once it turns out that each file is a place or a target of its own.
+    sex. `apart` is set once it turns out that each source is a place or a target of its own, and
+    `firsts` has the table that each later one of a source goes by. Tables that `are_apart` have
+    been named so.
     """
 
-    def __init__(self, tables: Sequence[Records], options: DataOptions, log: Log) -> None:
+    def __init__(
+        self, tables: Sequence[Records], options: DataOptions, log: Log, are_apart: bool = False
+    ) -> None:
         self.tables = in_order_of_precedence(tables, log)
         self._options, self.log = options, log
         self.calendar: Calendar
@@ -70,6 +75,8 @@ class Grid:
         self.measures: dict[str, list[Layer]] = {}
         self.groups: dict[tuple[str, str], dict[str, list[Layer]]] = {}
         self.apart: str | None = None
+        self.firsts: dict[Records, Records] = {}
+        self._are_apart = are_apart
         self._positions = dict(zip(self.tables, positions, strict=True))
         self._relations: dict[tuple[Records, Records], str] = {}
         period_of_day = self._period_of_day.astype(np.int32)
@@ -86,6 +93,8 @@ class Grid:
         """A measure by place and period; as first published, lest a back-test see a revision."""
         if (entries := _newest_first(layers)) is not None:
             return self._laid(*entries[:3])
+        if (values := self._by_source(layers)) is not None:
+            return values
         values = self._alone(layers[0], layers)
         for earlier, later in pairwise(layers):
             values = self._overlaid(values, self._alone(later, layers), earlier.table, later.table)
@@ -138,6 +147,27 @@ class Grid:
             absent[layer.cells()] = False
         return absent
 
+    def _by_source(self, layers: list[Layer]) -> Floats | None:
+        """None unless the tables come from several sources that do not replace each other."""
+        if len(layers) < 3 or self._are_apart or any(layer.table.is_list for layer in layers):
+            return None
+        cells = np.concatenate([np.ravel_multi_index(x.cells(), self.shape) for x in layers])
+        if np.bincount(cells).max(initial=0) < 2:
+            return None
+        found = lineages((x.table, self._alone(x, layers), self._places(x.table)) for x in layers)
+        if not 1 < len(found) < len(layers):
+            return None
+        values, pairs = found[0].values, list(pairwise(each.tables[0] for each in found))
+        for each, pair in zip(found[1:], pairs, strict=True):
+            values = self._overlaid(values, each.values, *pair)
+        if all(self._relations.get(pair, "last") == "last" for pair in pairs):
+            return None
+        self.firsts |= {table: each.tables[0] for each in found for table in each.tables}
+        return values
+
+    def _places(self, table: Records) -> Bools:
+        return np.isin(np.arange(self.shape[0]), self._positions[table])
+
     def _alone(self, layer: Layer, layers: list[Layer]) -> Floats:
         """A file headed as running totals is differenced at once, if another has new cases."""
         values = np.full(self.shape, np.nan)
@@ -157,25 +187,31 @@ class Grid:
 
     def _overlaid(self, old: Floats, new: Floats, earlier: Records, later: Records) -> Floats:
         had, has = ~np.isnan(old), ~np.isnan(new)
-        replaced = has
+        spoken_for = has
         if later.is_list and (had.any(1) & has.any(1)).any():
             # A list speaks for every place in the periods that it covers: no row, no case.
             covered = np.flatnonzero(has.any(0))
-            replaced = np.zeros(has.shape, dtype=bool)
-            replaced[
+            spoken_for = np.zeros(has.shape, dtype=bool)
+            spoken_for[
                 :, covered if not later.is_personal else slice(covered[0], covered[-1] + 1)
             ] = True
-        if not (overlap := had & replaced).any():
+        if not (overlap := had & spoken_for).any():
             return np.where(has, new, old)
-        if (earlier, later) not in self._relations:
+        if self._are_apart:
+            self._relations[earlier, later] = "last"
+        elif (earlier, later) not in self._relations:
             question = overlap_question(old, new, overlap, earlier, later)
             self._relations[earlier, later] = self.log.decide(question, self._options.duplicates)
             self._describe(earlier, later, int(overlap.any(0).sum()))
+            if self._relations[earlier, later] == "sum" and not later.is_list:
+                self._point_out_lag({earlier: had, later: has})
         if (relation := self._relations[earlier, later]) in APART:
             self.apart = relation
         if relation == "sum":
             return np.where(had & has, old + new, np.where(has, new, old))
-        return np.where(replaced, np.where(has, new, 0) if later.is_list else new, old)
+        if later.is_list:
+            return np.where(spoken_for, np.where(has, new, 0), old)
+        return replaced(old, new, later, self._places(later))
 
     def _describe(self, earlier: Records, later: Records, periods: int) -> None:
         message = Message(
@@ -188,6 +224,17 @@ class Grid:
             count=periods,
         )
         self.log.say("overlap", message)
+
+    def _point_out_lag(self, reported: dict[Records, Bools]) -> None:
+        ends = {table: int(np.flatnonzero(cells.any(0))[-1]) for table, cells in reported.items()}
+        if (end := min(ends.values())) < max(ends.values()):
+            said = Message(
+                "overlap.lags",
+                "{name} ends at {last}, so the later sums lack its cases.",
+                name=min(ends, key=ends.__getitem__).name,
+                last=self.calendar.date(end),
+            )
+            self.log.warn("silent", said)
 
     def late(self, targets: list[list[Layer]]) -> list[Arrivals]:
         """When the cases of lists were reported, by series."""

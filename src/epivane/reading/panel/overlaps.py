@@ -17,7 +17,7 @@ from epivane.reading.questions import HINT, PROOF, SIGN, STRONG, Question
 from epivane.reading.words.headings import is_disease_word, words
 
 APART = ("diseases", "places")
-LARGEST_REVISION, _SAME_LIST = 0.3, 0.9
+_LARGEST_REVISION, _SAME_LIST = 0.3, 0.9
 
 
 def overlap_question(
@@ -40,34 +40,40 @@ def overlap_question(
     if (again := _share_repeated(earlier, later)) is not None:
         _weigh_people(question, again, _diseases_named(earlier) != _diseases_named(later))
         return question
-    had, has = ~np.isnan(old), ~np.isnan(new)
-    before, after = np.nan_to_num(old[overlap]), np.nan_to_num(new[overlap])
-    coincide = overlap.any(0).sum() >= 0.9 * max(had.any(0).sum(), has.any(0).sum())
-    disagree = (
-        np.abs(after - before).sum() > LARGEST_REVISION * np.abs([before, after]).sum(1).max()
-    )
-    is_same = (
-        np.mean((after == before)[(after != 0) | (before != 0)] if after.any() else True) > 0.3
-    )
-    is_ample = overlap.any(0).sum() > 8 and not later.is_list
-    if (disagree and (coincide or is_ample)) or (later.is_list and 2 * after.sum() < before.sum()):
-        question.doubt("last", HINT, Message("overlap.differ", "Their values are very different."))
-    elif is_ample and not is_same and np.mean(after < before) > 0.25:
-        why = Message("overlap.unlike", "Hardly any of their values are the same.")
+    if why := disagreement(old, new, overlap, later.is_list):
         question.doubt("last", HINT, why)
     else:
         question.favour("last", STRONG, Message("overlap.agree", "Their values mostly agree."))
     return question
 
 
+def disagreement(old: Floats, new: Floats, overlap: Bools, is_list: bool) -> Message | None:
+    """Why values by series and period do not look like two downloads, if they do not."""
+    had, has = ~np.isnan(old), ~np.isnan(new)
+    before, after = np.nan_to_num(old[overlap]), np.nan_to_num(new[overlap])
+    coincide = overlap.any(0).sum() >= 0.9 * max(had.any(0).sum(), has.any(0).sum())
+    disagree = (
+        np.abs(after - before).sum() > _LARGEST_REVISION * np.abs([before, after]).sum(1).max()
+    )
+    is_same = (
+        np.mean((after == before)[(after != 0) | (before != 0)] if after.any() else True) > 0.3
+    )
+    is_ample = overlap.any(0).sum() > 8 and not is_list
+    if (disagree and (coincide or is_ample)) or (is_list and 2 * after.sum() < before.sum()):
+        return Message("overlap.differ", "Their values are very different.")
+    if is_ample and not is_same and np.mean(after < before) > 0.25:
+        return Message("overlap.unlike", "Hardly any of their values are the same.")
+    return None
+
+
 def in_order_of_precedence(tables: Sequence[Records], log: Log) -> list[Records]:
-    """The file that reaches furthest comes last, but for any that were sent to correct it."""
+    """By how far each file reaches, with a correction straight after the file that it corrects."""
     ordered = sorted(tables, key=lambda table: table.last_day)
-    inside = [
-        table
-        for at, table in enumerate(tables)
-        if any(_lies_within(table, earlier) for earlier in tables[:at])
-    ]
+    inside = {
+        table: earlier.last_day
+        for earlier, table in combinations(tables, 2)
+        if _lies_within(table, earlier)
+    }
     if not inside:
         return ordered
     question = Question(
@@ -85,7 +91,7 @@ def in_order_of_precedence(tables: Sequence[Records], log: Log) -> list[Records]
     )
     if log.decide(question) == "long":
         return ordered
-    return [*(table for table in ordered if table not in inside), *inside]
+    return sorted(tables, key=lambda table: inside.get(table, table.last_day))
 
 
 def _lies_within(table: Records, other: Records) -> bool:
@@ -98,12 +104,12 @@ def _lies_within(table: Records, other: Records) -> bool:
 def superseded_rows(lists: list[Records]) -> dict[Records, Ints]:
     """The numbers of each list's rows that a later download has again, or has deleted.
 
-    None, unless some download holds only the latest reports and so cannot replace its days whole.
+    None for two downloads of which the later can replace its days whole.
     """
-    known = [(part, part.fingerprints) for part in lists if part.fingerprints]
+    known = [(part, part.fingerprints) for part in lists if part.fingerprints and not part.is_void]
     known.sort(key=lambda pair: (pair[1].reported.max(), len(pair[1].rows)))
-    found: dict[Records, Ints] = {}
-    is_partial = False
+    found = _struck_off(lists)
+    is_partial = bool(found) or len(known) > 2
     for (earlier, own), (later, theirs) in combinations(known, 2):
         if _diseases_named(earlier) != _diseases_named(later):
             continue
@@ -115,6 +121,17 @@ def superseded_rows(lists: list[Records]) -> dict[Records, Ints]:
             found[earlier] = np.union1d(found.get(earlier, own.rows[:0]), own.rows[is_again])
             is_partial |= again < _SAME_LIST or (own.days[~is_again] >= theirs.days.min()).any()
     return found if is_partial else {}
+
+
+def _struck_off(lists: list[Records]) -> dict[Records, Ints]:
+    """The rows that a later file of discarded records names."""
+    found: dict[Records, Ints] = {}
+    for earlier, later in combinations(lists, 2):
+        own, theirs = earlier.fingerprints, later.fingerprints
+        if later.is_void and own and theirs and own.ids is not None and theirs.ids is not None:
+            rows = own.rows[np.isin(own.ids, theirs.ids)]
+            found[earlier] = np.union1d(found.get(earlier, rows), rows)
+    return {part: rows for part, rows in found.items() if len(rows)}
 
 
 def _share_repeated(earlier: Records, later: Records) -> float | None:
@@ -145,10 +162,11 @@ def _diseases_named(table: Records) -> set[str]:
     return {word for word in words(PurePath(table.name).stem) if is_disease_word(word)}
 
 
-def kept_apart(tables: list[Records], how: str) -> list[Records]:
-    """Each file under its own name, as a place or as a target."""
-    stems = [PurePath(table.name).name.partition(".")[0] for table in tables]
-    names = stems if len(set(stems)) == len(stems) else [table.name for table in tables]
+def kept_apart(tables: list[Records], how: str, firsts: dict[Records, Records]) -> list[Records]:
+    """Each file under the name of its source's first, as a place or as a target."""
+    whole = [firsts.get(table, table).name for table in tables]
+    stems = [PurePath(name).name.partition(".")[0] for name in whole]
+    names = stems if len(set(stems)) == len(set(whole)) else whole
     if how == "places":
         return [
             replace(table, places=[Place((name,))], levels=1, depth=None)

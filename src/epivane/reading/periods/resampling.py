@@ -21,7 +21,8 @@ from epivane.reading.words.lexicon import ACCUMULATING
 # Were a list complete, this many cases would almost never fail to appear in its last days.
 _TELLING_SILENCE = 5
 _QUIET_BEFORE = 4
-FIRST_CASE = "first case"
+_USUAL_FROM, _FAR_ABOVE, _SOME_MORE = 8, 2, 10
+FIRST_CASE, SURGE = "first case", "surge"
 
 
 def regridded(values: Floats, source: Calendar, target: Calendar, count: int, name: str) -> Floats:
@@ -189,7 +190,7 @@ def _without_partial_ends(
             period=period,
         )
         log.warn("partial", said)
-        log.extend(_first_cases(result))
+        log.extend(_pressing_news(result))
         result = replace(latest_until(result, result.n_periods - 2), runs_to=date_of(own[-1] - 1))
     if wanted[0] < own[0] and not is_list:
         sums = np.nansum(daily.values[:, : np.searchsorted(own, wanted[1])], axis=1)
@@ -206,13 +207,17 @@ def _without_partial_ends(
     return result
 
 
-def _first_cases(panel: Panel) -> Iterator[Note]:
-    """In a last period that is left out. Of some diseases, one case cannot wait for the next."""
+def _pressing_news(panel: Panel) -> Iterator[Note]:
+    """In a last period that is left out. A surge cannot wait, nor one case of some diseases."""
     is_first = (panel.values[:, -1] > 0) & ~(panel.values[:, -_QUIET_BEFORE - 1 : -1] > 0).any(1)
-    for row in np.flatnonzero(is_first & panel.is_count).tolist():
-        place, target = divmod(row, len(panel.targets))
-        said = Message("period.first_case", "The period that was left out has a new case.")
-        yield Note(FIRST_CASE, said, panel.locations[place].id, panel.targets[target].name)
+    usual = np.fmax.reduce(panel.values[:, -_USUAL_FROM - 1 : -1], axis=1)
+    is_surge = panel.values[:, -1] >= _FAR_ABOVE * usual + _SOME_MORE
+    first = Message("period.first_case", "The period that was left out has a new case.")
+    surge = Message("period.surge", "The period that was left out has far more cases than usual.")
+    for topic, said, marked in ((FIRST_CASE, first, is_first), (SURGE, surge, is_surge)):
+        for row in np.flatnonzero(marked & panel.is_count).tolist():
+            place, target = divmod(row, len(panel.targets))
+            yield Note(topic, said, panel.locations[place].id, panel.targets[target].name)
 
 
 def latest_until(panel: Panel, origin: int) -> Panel:

@@ -53,6 +53,10 @@ _USUAL_CODES = {"classi fin": {"5"}, "estatus caso": {"3"}, "ajuste": {"6", "d"}
 """Discarded dengue in Brazil, Mexico and Colombia. Other diseases have others, so it is asked."""
 
 
+class NoCasesError(InputError):
+    """Every row is ruled out."""
+
+
 def only_cases(table: Table, layout: Layout, log: Log) -> Table:
     """A repeated record updates the first, so it is settled before its classification is read."""
     table = _without_struck_rows(table, layout, log)
@@ -205,7 +209,7 @@ def _without(table: Table, is_out: Bools, column: str, log: Log, is_sure: bool =
 def _leaving_out(table: Table, is_out: Bools, column: str, log: Log) -> Table:
     advice = Message("cases.count_all", "To count them, add `answers=cases:{c}=all`.", c=column)
     if is_out.all():
-        raise InputError(
+        raise NoCasesError(
             Message(
                 "cases.none",
                 "{name} has no cases: every row is ruled out.",

@@ -65,13 +65,16 @@ def dated_by_names(tables: dict[Table, str], options: DataOptions, log: Log) -> 
             replace(t, titles=t.titles or (stem,)) for t, stem in zip(tables, stems, strict=True)
         ]
     periods = [period_in(_stem(name)) for name in tables.values()]
-    are_distinct = all(periods) and len(set(periods)) == len(tables)
-    if not are_distinct or _has_periods(next(iter(tables)), options, log):
+    undated = {
+        table: period
+        for table, period in zip(tables, periods, strict=True)
+        if period and not _has_periods(table, options, log)
+    }
+    # Files that all name one period may be places, and a file may have been sent twice.
+    if not undated or len(set(undated.values())) == 1 < len(undated) == len(tables):
         return list(tables)
     log.say("periods", Message("files.dated_by_names", "Each file is dated by its name."))
-    return [
-        _labelled(t, _ROLES["(periods)"], p or "") for t, p in zip(tables, periods, strict=True)
-    ]
+    return [_labelled(t, _ROLES["(periods)"], undated[t]) if t in undated else t for t in tables]
 
 
 def _chosen(

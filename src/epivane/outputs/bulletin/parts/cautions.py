@@ -8,7 +8,7 @@ from epivane.core.nowcasting.triangle import comes_too_late
 from epivane.core.panel import KEYS
 from epivane.outputs.bulletin.scope import ON_ALERT, Scope
 from epivane.outputs.bulletin.words import names
-from epivane.reading.periods.resampling import FIRST_CASE
+from epivane.reading.periods.resampling import FIRST_CASE, SURGE
 from epivane.reading.rows.arrivals import lacks_deaths
 from epivane.surveillance.status import NO_HISTORY, NO_THRESHOLD, SILENT
 
@@ -18,7 +18,7 @@ _LATELY, _SOME_DEATHS = 91, 3
 
 
 def cautions(scope: Scope) -> list[Message]:
-    checks = [_since, _lost, _silent, _lagging, _vanished, _doubted, _unjudged]
+    checks = [_surge, _since, _lost, _silent, _lagging, _vanished, _doubted, _unjudged]
     checks += [_slow, _deaths_to_come, _rule_changed, _failed]
     checks += [_beaten, _narrow] if scope.quotes_forecast else []
     return [caution for check in checks if (caution := check(scope))]
@@ -30,12 +30,25 @@ def failures(scope: Scope) -> pl.DataFrame:
     return scope.rows.filter(failed, pl.col("observed").is_not_null())
 
 
+def _noted(scope: Scope, topic: str) -> pl.DataFrame:
+    notes = [(each.location, each.target) for each in scope.panel.notes if each.topic == topic]
+    keys = pl.DataFrame(notes, dict.fromkeys(KEYS, pl.String), orient="row")
+    return scope.places.join(keys, KEYS, "semi", maintain_order="left")
+
+
+def _surge(scope: Scope) -> Message | None:
+    if (rows := _noted(scope, SURGE)).is_empty():
+        return None
+    return ReaderMessage(
+        "caution.surge",
+        "Far more cases than usual have been reported since this bulletin's period: {names}.",
+        names=scope.labels(rows, _NAMED),
+    )
+
+
 def _since(scope: Scope) -> Message | None:
     """A single case in the days after the last whole period, where that is enough for an alert."""
-    notes = [(each.location, each.target) for each in scope.panel.notes if each.topic == FIRST_CASE]
-    keys = pl.DataFrame(notes, dict.fromkeys(KEYS, pl.String), orient="row")
-    rows = scope.places.filter(threshold=0).join(keys, KEYS, "semi", maintain_order="left")
-    if rows.is_empty():
+    if (rows := _noted(scope, FIRST_CASE).filter(threshold=0)).is_empty():
         return None
     return ReaderMessage(
         "caution.since",

@@ -1,0 +1,65 @@
+"""Tables of one source, each of which replaces the one before and is added to none of them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+import numpy as np
+
+from epivane.core.arrays import Bools, Floats
+from epivane.reading.columns.records import Records
+
+_ALIKE, _NEARLY_THE_SAME = 0.5, 0.9
+_MOST_SOURCES = 20
+
+
+@dataclass
+class Lineage:
+    """A source's tables, from the oldest, and what they come to by place and period."""
+
+    tables: list[Records]
+    values: Floats
+
+    def kinship(self, table: Records, new: Floats) -> float:
+        """Above 1 if a table repeats the numbers; with no period in common, how like its name."""
+        likeness = SequenceMatcher(None, table.name, self.tables[-1].name).ratio()
+        likeness = max(likeness, SequenceMatcher(None, table.name, self.tables[0].name).ratio())
+        if not (cells := self.values + new > 0).any():
+            return likeness
+        # The latest period alone may have been revised everywhere.
+        is_resent = cells.any(0).sum() == 1 and likeness > _NEARLY_THE_SAME
+        return 1 + likeness if is_resent or np.mean((self.values == new)[cells]) > _ALIKE else 0
+
+
+def lineages(tables: Iterable[tuple[Records, Floats, Bools]]) -> list[Lineage]:
+    """From each table with its values and its places; none if there would be very many."""
+    found: list[Lineage] = []
+    for table, new, places in tables:
+        scores = [each.kinship(table, new) for each in found]
+        if max(scores, default=0) >= _ALIKE:
+            own = found[int(np.argmax(scores))]
+            own.values = replaced(own.values, new, table, places)
+            own.tables.append(table)
+        elif len(found) == _MOST_SOURCES:
+            return []
+        else:
+            found.append(Lineage([table], new))
+    return found
+
+
+def replaced(old: Floats, new: Floats, later: Records, its_places: Bools) -> Floats:
+    """An earlier table's values, brought up to date by a later one of the same source."""
+    had, has = ~np.isnan(old), ~np.isnan(new)
+    values, periods = np.where(has, new, old), np.asarray(has.any(0))
+    if later.omits_zeros:
+        span = np.logical_or.accumulate(periods) & np.logical_or.accumulate(periods[::-1])[::-1]
+        due = had & its_places[:, None] & span
+        # An export has most of its cells again, unlike a few corrections.
+        if 3 * np.count_nonzero(due & has) > 2 * np.count_nonzero(due):
+            values[due & ~has] = np.nan if (new == 0).any() else 0
+    gone, come, both = had.any(1) & ~has.any(1), has.any(1) & ~had.any(1), had.any(0) & periods
+    lost, gained = np.nansum(old[gone][:, both], 0), np.nansum(new[come][:, both], 0)
+    # Places that were renamed, split or merged have their cases under the new names.
+    if np.count_nonzero((lost == gained) & (lost > 0)) > max(np.count_nonzero(lost) / 2, 2):
+        values[np.ix_(gone, periods)] = np.nan
+    return values

@@ -7,10 +7,12 @@ import re
 import shlex
 import subprocess
 import sys
+from functools import partialmethod
 from pathlib import Path
 
 import pytest
 import requests
+from statsmodels.tsa.statespace.mlemodel import MLEModel
 
 import epivane
 from benchmarks.figures import pages
@@ -31,7 +33,7 @@ ELSEWHERE = {
 
 @pytest.fixture(autouse=True)
 def _thrift(monkeypatch):
-    """One process, and networks that train for two epochs."""
+    """One process, networks that train for two epochs, and as many steps to a likelihood."""
     # Their default networks are made on import, and would stay short for every later test.
     importlib.import_module("epivane.models.compositions.hybrids")
     check = NeuralSettings.__post_init__
@@ -43,6 +45,7 @@ def _thrift(monkeypatch):
                 object.__setattr__(settings, name, min(epochs, 2))
 
     monkeypatch.setattr(NeuralSettings, "__post_init__", shortened)
+    monkeypatch.setattr(MLEModel, "fit", partialmethod(MLEModel.fit, maxiter=2))
     monkeypatch.setattr(os, "cpu_count", lambda: 1)
 
 

@@ -178,3 +178,10 @@ def test_a_file_of_discarded_records_strikes_them_off(tmp_path):
     assert epivane.read(saved(tmp_path, whole, discarded)).values.sum() == len(whole) - 6
     with pytest.raises(epivane.EpivaneError, match="every row is ruled out"):
         epivane.read(saved(tmp_path, discarded, discarded))
+
+
+def test_a_correction_of_one_place_reaches_the_total_row(tmp_path):
+    files = [tmp_path / "export.csv", tmp_path / "correction.csv"]
+    files[0].write_text(table({"Bo": PUBLIC[0], "Kono": PUBLIC[1], "Total": PUBLIC.sum(0)}))
+    files[1].write_text(table({"Bo": [*[None] * 29, PUBLIC[0, -1] + 40]}))
+    assert series(epivane.read(files))["Total"][-1] == PUBLIC[:, -1].sum() + 40

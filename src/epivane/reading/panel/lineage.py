@@ -10,7 +10,7 @@ from epivane.core.arrays import Bools, Floats
 from epivane.reading.columns.records import Records
 
 _ALIKE, _NEARLY_THE_SAME = 0.5, 0.9
-_MOST_SOURCES = 20
+_MOST_SOURCES, _FEWEST_SUMS = 20, 6
 
 
 @dataclass
@@ -62,4 +62,9 @@ def replaced(old: Floats, new: Floats, later: Records, its_places: Bools) -> Flo
     # Places that were renamed, split or merged have their cases under the new names.
     if np.count_nonzero((lost == gained) & (lost > 0)) > max(np.count_nonzero(lost) / 2, 2):
         values[np.ix_(gone, periods)] = np.nan
+    # The row of all places, which a correction of one of them leaves out.
+    whole = int(np.nansum(old, 1).argmax())
+    is_sum = 2 * old[whole] == np.nansum(old, 0)
+    if gone[whole] and is_sum.mean() > _ALIKE and (old[whole, is_sum] > 0).sum() >= _FEWEST_SUMS:
+        values[whole, is_sum] = np.nansum(np.delete(values, whole, 0), 0)[is_sum]
     return values

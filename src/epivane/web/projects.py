@@ -125,7 +125,7 @@ class Project:
         """Whether its files are not those of the bulletin that was made last."""
         with suppress(EpivaneError):
             published = self.state.published
-            return bool(published) and published != list(map(stored_as, self.spec().files))
+            return bool(published) and set(published) != set(map(stored_as, self.spec().files))
         return False
 
     def week(self, last_date: dt.date) -> Path:

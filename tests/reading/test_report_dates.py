@@ -323,3 +323,24 @@ def test_earlier_runs_show_whether_rows_arrive_after_their_date_of_report(cases,
         kept = versions_table(panel)
     assert panel.revisions.inferred == (transit == 0)
     assert epivane.nowcast(panel).point[:, -2:].sum(0) == pytest.approx(7 * DAILY, rel=0.2)
+
+
+@pytest.mark.parametrize("share", [1, 0.3])
+@pytest.mark.parametrize("heading", ["FEC_AJU", "LastSaveTime", "Date of outcome", "Test date"])
+def test_a_date_that_is_overwritten_later_is_not_when_a_case_came_in(cases, heading, share):
+    edited = after("report_date", 10) + pl.duration(days=20)
+    is_edited = (edited <= SUNDAY) & (pl.int_range(pl.len()) % 10 < 10 * share)
+    stamp = pl.when(is_edited).then(edited).otherwise("report_date").alias(heading)
+    assert_array_equal(last_weeks(exported(cases).with_columns(stamp)), last_weeks(exported(cases)))
+
+
+def test_an_overwritten_date_does_not_stand_in_for_a_report(cases):
+    edited = after("report_date", 10) + pl.duration(days=20)
+    stamp = pl.when(edited <= SUNDAY).then(edited).otherwise("report_date").alias("Review date")
+    frame = exported(cases).with_columns(stamp).drop("report_date")
+    assert epivane.read(frame).revisions is None
+
+
+def test_a_year_of_reports_ends_with_them_though_entry_runs_on(cases):
+    frame = exported(cases).with_columns(data_entry_date=after("report_date", 10))
+    assert_array_equal(last_weeks(frame), last_weeks(exported(cases)))

@@ -51,7 +51,7 @@ def test_versions_that_leave_their_zeros_out_are_read_like_those_that_have_them(
 
 @pytest.mark.parametrize(("choice", "third"), [("short", 4), ("long", 140)])
 def test_a_short_file_after_a_long_one_may_correct_it(tmp_path, choice, third):
-    files = [tmp_path / "export.csv", tmp_path / "correction.csv"]
+    files = [tmp_path / "export.csv", tmp_path / "late.csv"]
     files[0].write_text(table({"Bo": [5, 9, 140, 7, 3], "Kono": [31, 27, 44, 29, 35]}))
     files[1].write_text(table({"Bo": [None, None, 4]}))
     assert [each.key for each in epivane.inspect(files).open] == ["corrections"]
@@ -185,3 +185,54 @@ def test_a_correction_of_one_place_reaches_the_total_row(tmp_path):
     files[0].write_text(table({"Bo": PUBLIC[0], "Kono": PUBLIC[1], "Total": PUBLIC.sum(0)}))
     files[1].write_text(table({"Bo": [*[None] * 29, PUBLIC[0, -1] + 40]}))
     assert series(epivane.read(files))["Total"][-1] == PUBLIC[:, -1].sum() + 40
+
+
+def test_the_form_with_the_latest_reports_replaces_the_others(tmp_path):
+    for name, weeks in (("August", 35), ("July", 30), ("June", 26)):
+        form(52, weeks).write_csv(tmp_path / f"{name}.csv")
+    assert_array_equal(epivane.read(str(tmp_path / "*.csv")).values, BUSY[:, :35])
+
+
+@pytest.mark.parametrize(
+    ("later", "earlier"),
+    [("w9 corrected", "w9"), ("2023_final", "2023_provisional"), ("report (1)", "report")],
+)
+def test_a_name_can_say_which_of_two_files_is_the_later(tmp_path, later, earlier):
+    for name, last in ((later, 8), (earlier, 7)):
+        (tmp_path / f"{name}.csv").write_text(table({"Bo": [5, 9, 4, last]}))
+    assert series(epivane.read(str(tmp_path / "*.csv"))) == {"Bo": [5, 9, 4, 8]}
+
+
+def test_short_rolling_exports_whose_latest_weeks_grow_are_one_source(send):
+    for last in range(4, 31):
+        shares = np.append(np.ones(last - 2), [0.9, *[0.7] * (31 - last)])
+        files = send(f"week {last}.csv", np.round(PUBLIC * shares), last - 4, last)
+    assert_array_equal(epivane.read(files).values[:, :28], PUBLIC[:, :28])
+
+
+@pytest.mark.parametrize(
+    "correction",
+    [pl.col("age") + 1, pl.col("onset") - dt.timedelta(2), pl.lit("Kono").alias("district")],
+)
+def test_a_case_that_is_sent_again_with_a_correction_counts_once(tmp_path, correction):
+    whole = register("A", 67)
+    update = pl.concat([whole[90:105].with_columns(correction), whole[120:]])
+    panel = epivane.read(saved(tmp_path, whole[:120], update))
+    assert panel.values.sum() == len(whole)
+
+
+def test_lists_that_share_some_ids_count_each_once(tmp_path):
+    whole = register("A", 67).with_row_index()
+    lists = (whole.filter(pl.col("index") % 5 != left).drop("index") for left in (0, 1))
+    assert epivane.read(saved(tmp_path, *lists)).values.sum() == len(whole)
+
+
+def test_two_hospitals_may_give_the_same_ids_to_other_people(tmp_path):
+    ids = pl.format("C{}", pl.int_range(pl.len())).alias("case id")
+    lists = [register(hospital, 60).with_columns(ids) for hospital in "AB"]
+    assert epivane.read(saved(tmp_path, *lists)).values.sum() == sum(map(len, lists))
+
+
+def test_a_hospital_whose_list_stops_early_is_pointed_out(tmp_path):
+    panel = epivane.read(saved(tmp_path, register("A", 90), register("B", 60)))
+    assert any(note.warning and "1.csv ends at" in note.message for note in panel.notes)

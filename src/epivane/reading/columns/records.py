@@ -15,6 +15,8 @@ TARGETS = ("count", "rate")
 JOHNS_HOPKINS = "(Johns Hopkins)"
 """A hint: their time series, and the many files made after them, hold running totals unsaid."""
 
+_FEWEST_FIELDS = 3
+
 
 class Place(NamedTuple):
     """`path` runs from the widest level down, and `levels` has the heading of each step.
@@ -43,7 +45,8 @@ class Arrivals(NamedTuple):
 class Fingerprints(NamedTuple):
     """Of each case of a list: its row's number, its day, the day of its report, and a digest.
 
-    `ids` has a digest of each case's id, and `every_id` those of the discarded records too.
+    `ids` has a digest of each case's id and person, and `every_id` those of the discarded records
+    too. `fields` has one of each part of that, by case, with the id's first.
     """
 
     rows: Ints
@@ -52,6 +55,18 @@ class Fingerprints(NamedTuple):
     digests: Ints
     ids: Ints | None = None
     every_id: Ints | None = None
+    fields: Ints | None = None
+
+    def corrected_in(self, other: "Fingerprints") -> Bools:
+        """The cases whose ids another list has too, unless it gives the same ids to others."""
+        found = np.zeros(len(self.rows), dtype=bool)
+        own, theirs = self.fields, other.fields
+        if own is None or theirs is None or not own.shape[1] == theirs.shape[1] > _FEWEST_FIELDS:
+            return found
+        _, here, there = np.intersect1d(own[:, 0], theirs[:, 0], return_indices=True)
+        is_alike = (own[here] != theirs[there]).sum(1) <= 1
+        found[here] = 5 * is_alike.sum() > 4 * len(here)
+        return found
 
     def within(self, other: "Fingerprints") -> Bools:
         """The cases that another list should have too, whichever date it was exported by."""

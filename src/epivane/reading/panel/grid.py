@@ -17,7 +17,8 @@ from epivane.reading.cumulative.differences import differences
 from epivane.reading.formats.limits import check_grid
 from epivane.reading.log import Log
 from epivane.reading.panel.lineage import lineages, replaced
-from epivane.reading.panel.overlaps import APART, in_order_of_precedence, overlap_question
+from epivane.reading.panel.overlaps import APART, overlap_question
+from epivane.reading.panel.precedence import in_order_of_precedence
 from epivane.reading.panel.versions import revisions_of
 from epivane.reading.periods.cadence import find_calendar
 from epivane.reading.places.hierarchy import gather_places
@@ -26,6 +27,7 @@ from epivane.spec.options.data import DataOptions
 
 # A file that is missing from a run of yearly files is a gap, not a year without cases.
 _LONGEST_SILENCE_DAYS = 180
+_FORTNIGHT = 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -203,7 +205,7 @@ class Grid:
             question = overlap_question(old, new, overlap, earlier, later)
             self._relations[earlier, later] = self.log.decide(question, self._options.duplicates)
             self._describe(earlier, later, int(overlap.any(0).sum()))
-            if self._relations[earlier, later] == "sum" and not later.is_list:
+            if self._relations[earlier, later] == "sum" and _run_side_by_side(earlier, later):
                 self._point_out_lag({earlier: had, later: has})
         if (relation := self._relations[earlier, later]) in APART:
             self.apart = relation
@@ -251,6 +253,12 @@ class Grid:
                 rows = self._positions[layer.table].astype(np.int32)[late.places]
                 found.append(late._replace(places=rows * len(targets) + position))
         return [late for late in found if len(late.days)]
+
+
+def _run_side_by_side(one: Records, other: Records) -> bool:
+    """Downloads of one list's latest reports add up too, but one begins where the other ends."""
+    begin_together = abs(one.first_day - other.first_day) <= _FORTNIGHT
+    return not other.is_list or (begin_together and other.last_day - one.last_day > _FORTNIGHT)
 
 
 def leading(layers: list[Layer]) -> Layer:

@@ -9,7 +9,7 @@ import numpy as np
 from epivane.core.arrays import Bools, Floats
 from epivane.reading.columns.records import Records
 
-_ALIKE, _NEARLY_THE_SAME = 0.5, 0.9
+_ALIKE, _NEARLY_THE_SAME, _SETTLED = 0.5, 0.9, 0.05
 _MOST_SOURCES, _FEWEST_SUMS = 20, 6
 
 
@@ -28,7 +28,14 @@ class Lineage:
             return likeness
         # The latest period alone may have been revised everywhere.
         is_resent = cells.any(0).sum() == 1 and likeness > _NEARLY_THE_SAME
-        return 1 + likeness if is_resent or np.mean((self.values == new)[cells]) > _ALIKE else 0
+        is_same = self.values == new
+        if is_resent or is_same[cells].mean() > _ALIKE:
+            return 1 + likeness
+        # In a short rolling export, only the oldest period may have settled.
+        oldest = np.s_[:, cells.any(0).argmax()]
+        gap, size = (np.nansum(x[oldest]) for x in (np.abs(self.values - new), self.values + new))
+        is_rolling = table.first_day > self.tables[-1].first_day and gap < _SETTLED * size
+        return likeness if is_rolling else 0
 
 
 def lineages(tables: Iterable[tuple[Records, Floats, Bools]]) -> list[Lineage]:
@@ -57,7 +64,8 @@ def replaced(old: Floats, new: Floats, later: Records, its_places: Bools) -> Flo
         # An export has most of its cells again, unlike a few corrections.
         if 3 * np.count_nonzero(due & has) > 2 * np.count_nonzero(due):
             values[due & ~has] = np.nan if (new == 0).any() else 0
-    gone, come, both = had.any(1) & ~has.any(1), has.any(1) & ~had.any(1), had.any(0) & periods
+    gone, come = np.asarray(had.any(1) & ~has.any(1)), has.any(1) & ~had.any(1)
+    both = had.any(0) & periods
     lost, gained = np.nansum(old[gone][:, both], 0), np.nansum(new[come][:, both], 0)
     # Places that were renamed, split or merged have their cases under the new names.
     if np.count_nonzero((lost == gained) & (lost > 0)) > max(np.count_nonzero(lost) / 2, 2):

@@ -1,6 +1,5 @@
 """Files that cover the same places and periods: two downloads, two sources, or two subjects."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 from pathlib import PurePath
@@ -12,7 +11,6 @@ from epivane.core.messages.message import Message
 from epivane.core.places.names import folded
 from epivane.reading.columns.measures import Measure, labelled
 from epivane.reading.columns.records import TARGETS, Place, Readings, Records
-from epivane.reading.log import Log
 from epivane.reading.questions import HINT, PROOF, SIGN, STRONG, Question
 from epivane.reading.words.headings import is_disease_word, words
 
@@ -66,41 +64,6 @@ def disagreement(old: Floats, new: Floats, overlap: Bools, is_list: bool) -> Mes
     return None
 
 
-def in_order_of_precedence(tables: Sequence[Records], log: Log) -> list[Records]:
-    """By how far each file reaches, with a correction straight after the file that it corrects."""
-    ordered = sorted(tables, key=lambda table: table.last_day)
-    inside = {
-        table: earlier.last_day
-        for earlier, table in combinations(tables, 2)
-        if _lies_within(table, earlier)
-    }
-    if not inside:
-        return ordered
-    question = Question(
-        "corrections",
-        Message(
-            "corrections.asks",
-            "The periods of {names, some} lie within another file's. Which is right where they "
-            "differ?",
-            names=[table.name for table in inside],
-        ),
-        {
-            "short": Message("corrections.short", "The short file: it is a correction."),
-            "long": Message("corrections.long", "The long file: it was exported later."),
-        },
-    )
-    if log.decide(question) == "long":
-        return ordered
-    return sorted(tables, key=lambda table: inside.get(table, table.last_day))
-
-
-def _lies_within(table: Records, other: Records) -> bool:
-    if table.is_list or not other.first_day < table.first_day <= table.last_day < other.last_day:
-        return False
-    own, theirs = ({readings.name for readings in each.readings} for each in (table, other))
-    return not own.isdisjoint(theirs) and not set(table.places).isdisjoint(other.places)
-
-
 def superseded_rows(lists: list[Records]) -> dict[Records, Ints]:
     """The numbers of each list's rows that a later download has again, or has deleted.
 
@@ -115,8 +78,8 @@ def superseded_rows(lists: list[Records]) -> dict[Records, Ints]:
             continue
         again = _share_repeated(earlier, later) or 0
         is_again = own.within(theirs) & (again >= _SAME_LIST)
-        if own.ids is not None and theirs.every_id is not None and not 0.5 < again < _SAME_LIST:
-            is_again |= np.isin(own.ids, theirs.every_id)
+        if own.ids is not None and theirs.every_id is not None:
+            is_again |= np.isin(own.ids, theirs.every_id) | own.corrected_in(theirs)
         if is_again.any():
             found[earlier] = np.union1d(found.get(earlier, own.rows[:0]), own.rows[is_again])
             is_partial |= again < _SAME_LIST or (own.days[~is_again] >= theirs.days.min()).any()

@@ -28,6 +28,25 @@ def ends_with_the_list(later: Ints, days: Ints) -> bool:
     return bool(not is_fixed and np.count_nonzero(later > days.max() + usual) <= 1)
 
 
+def is_overwritten(later: Ints, days: Ints) -> bool:
+    """Whether the latest cases have short delays more often than an export's cut explains.
+
+    Such a date starts as the day of entry, and is changed when the record is.
+    """
+    is_dated = later != UNDATED
+    delays, ages = (later - days)[is_dated], later.max() - days[is_dated]
+    is_settled = ages > np.quantile(delays, 0.95)
+    if np.count_nonzero(is_settled) < _FEWEST:
+        return False
+    settled = np.sort(delays[is_settled])
+    short = settled[len(settled) // 10]
+    is_told = ~is_settled & (ages > short)
+    due = np.sum(
+        settled.searchsorted(short, "right") / settled.searchsorted(ages[is_told], "right")
+    )
+    return bool(np.count_nonzero(delays[is_told] <= short) > 1.5 * due + 2 * np.sqrt(due))
+
+
 def awaited_onsets(onsets: Ints, reported: Ints) -> tuple[Ints, Ints]:
     """The positions of the latest cases, if those await their onset, and the likely days.
 

@@ -1,8 +1,9 @@
 """When the cases of a list were reported."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from enum import IntEnum, auto
 
 import numpy as np
 
@@ -12,12 +13,13 @@ from epivane.core.messages.message import Message
 from epivane.core.panel import Panel
 from epivane.reading.columns.layout import Layout
 from epivane.reading.columns.records import Arrivals, Readings
-from epivane.reading.formats.table import count_distinct, rows_by_code
+from epivane.reading.formats.table import Table, count_distinct, rows_by_code
 from epivane.reading.log import Log
 from epivane.reading.periods.candidates import holds_periods
 from epivane.reading.periods.dated_rows import days_or_none
-from epivane.reading.periods.delays import ends_with_the_list, is_pending
+from epivane.reading.periods.delays import ends_with_the_list, is_overwritten, is_pending
 from epivane.reading.periods.times import UNDATED, read_dates
+from epivane.reading.periods.ways import TimeColumns
 from epivane.reading.rows.placed import Rows
 from epivane.reading.rows.repeats import Grouping
 from epivane.reading.words.headings import Role, count_kind
@@ -28,7 +30,16 @@ DAYS_COMPARED, DAYS_OF_PACE = 182, 28
 _LATE_DEATHS = "late deaths"
 # A list that is up to date has no more days' worth of reports after its last onset.
 _MOST_AFTER = 14
-_SOME, _MOSTLY, _NEARLY_ALL, _FEWEST_SITTINGS = 0.1, 0.8, 0.95, 6
+_SOME, _HALF, _MOSTLY, _NEARLY_ALL, _FEWEST_SITTINGS = 0.1, 0.5, 0.8, 0.95, 6
+
+
+class Step(IntEnum):
+    """What a case's later date is of."""
+
+    ENTRY = auto()
+    CARE = auto()
+    OUTCOME = auto()
+    UNKNOWN = auto()
 
 
 def report_days(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> Ints | None:
@@ -49,8 +60,16 @@ def report_days(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> I
         days = None
     if days is not None and days.min() == days.max():  # It is the day of export.
         days = None
-    for step, later in _later_steps(rows, layout, days, options, log):
-        column, days = step, later if days is None else np.maximum(days, later)
+    for heading, step in _steps(rows.table, layout.when):
+        later = days_or_none(rows.table, heading, options, log)
+        if later is not None and _lists_the_case(step, later, rows.times.days, days):
+            column, days = heading, later if days is None else np.maximum(days, later)
+            said = Message(
+                "reports.entered",
+                "A case is taken to have been known from its {column, quoted}.",
+                column=column,
+            )
+            log.say("periods", said)
     if column is None or days is None:
         return None
     if (mistyped := days > _last_plausible(days, int(rows.times.days.max()))).any():
@@ -66,38 +85,43 @@ def report_days(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> I
     return days
 
 
-def _later_steps(
-    rows: Rows, layout: Layout, known: Ints | None, options: DataOptions, log: Log
-) -> Iterator[tuple[str, Ints]]:
-    """The columns and days of the steps that even the latest cases have been through.
-
-    No export has a case before its entry, nor before any other such step.
-    """
-    when, began = layout.when, rows.times.days
-    since = began if known is None else np.maximum(known, began)
+def _steps(table: Table, when: TimeColumns) -> list[tuple[str, Step]]:
+    """The columns that may say when a case was listed, the likeliest first."""
+    found = {}
     for column in (c for c in (*when.others, *when.ignored) if c != when.reported):
-        event, is_entry = event_of(column), says(column, "entry")
-        if event in ("unrelated", "onset") or (event == "bookkeeping" and not is_entry):
+        event = event_of(column)
+        if says(column, "entry") and event != "unrelated":
+            found[column] = Step.ENTRY
+        elif event in ("unrelated", "onset", "bookkeeping") or says(column, "edit"):
             continue
-        if not holds_periods(rows.table, column):
-            continue
-        is_named = is_entry or says(column, "receipt") or event in ("care", "report")
-        days = days_or_none(rows.table, column, options, log)
-        if days is None or (days >= began).mean() < (_MOSTLY if is_named else _NEARLY_ALL):
-            continue
-        if (days > since).mean() < _SOME or is_pending(days, began):
-            continue
-        is_sure = is_entry or (is_named and known is None)
-        # A list that was typed in at a few sittings shows nothing of the usual delay.
-        is_kept_up = count_distinct(days) >= max(_FEWEST_SITTINGS, np.ptp(began) / 10)
-        if is_kept_up and (is_sure or ends_with_the_list(days, since)):
-            said = Message(
-                "reports.entered",
-                "A case is taken to have been known from its {column, quoted}.",
-                column=column,
-            )
-            log.say("periods", said)
-            yield column, days
+        elif says(column, "receipt") or event in ("care", "report"):
+            found[column] = Step.CARE
+        else:
+            found[column] = Step.OUTCOME if event == "outcome" else Step.UNKNOWN
+    dated = (pair for pair in found.items() if holds_periods(table, pair[0]))
+    return sorted(dated, key=lambda pair: pair[1])
+
+
+def _lists_the_case(step: Step, days: Ints, began: Ints, known: Ints | None) -> bool:
+    """No export has a case before a step that even the latest cases have been through.
+
+    Taking one for that wrongly would raise false alerts, so a doubtful one is passed over.
+    """
+    since = began if known is None else np.maximum(known, began)
+    is_named = step <= Step.CARE
+    if (days >= began).mean() < (_MOSTLY if is_named else _NEARLY_ALL) or is_pending(days, began):
+        return False
+    is_first = is_named and known is None
+    if (days > since).mean() < (_SOME if is_first or step is Step.ENTRY else _HALF):
+        return False
+    # A list that was typed in at a few sittings shows nothing of the usual delay.
+    if count_distinct(days) < max(_FEWEST_SITTINGS, np.ptp(began) / 10):
+        return False
+    if is_first or (step is Step.UNKNOWN and known is not None):
+        return is_first
+    return ends_with_the_list(days, since) and (
+        step is Step.ENTRY or not is_overwritten(days, since)
+    )
 
 
 def death_days(

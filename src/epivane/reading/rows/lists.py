@@ -98,7 +98,8 @@ def fingerprints(table: Table, whole: Table, layout: Layout, times: Times) -> Fi
     # Ids may start again in each file, so the person and the day must be the same too.
     key = [layout.ids[0], *layout.where.levels, *layout.categories, *strata, *layout.when.used]
     named = whole.filter(whole.frame[key[0]].is_not_null().to_numpy())
-    return found._replace(ids=_digests(table, key), every_id=_digests(named, key))
+    fields = np.column_stack([_digests(table, [column]) for column in dict.fromkeys(key)])
+    return found._replace(ids=_digests(table, key), every_id=_digests(named, key), fields=fields)
 
 
 def _digests(table: Table, columns: list[str], *more: Ints) -> Ints:

@@ -27,6 +27,7 @@ _WORDS = {
     "export* actualizacion atualizacao digita* entry entered corte datenstand 更新",
     "entry": "digita* entry entered created captura saisie grabacion carga cadastro inclusao "
     "enregistr*",
+    "edit": "last edit* mod modif* ajust* aju altera* save* mise status ultim* dernier*",
     "receipt": "receiv* receipt recep* recib* recebi* recu",
     "outcome": "death* died deceased dod def defuncion obito deces fallecimiento muerte "
     "sterbe* discharge* alta egreso sortie recover* recuperacion outcome evolucao evoluca encerra* "

@@ -341,6 +341,8 @@ def test_an_overwritten_date_does_not_stand_in_for_a_report(cases):
     assert epivane.read(frame).revisions is None
 
 
-def test_a_year_of_reports_ends_with_them_though_entry_runs_on(cases):
+@pytest.mark.parametrize("heading", ["report_date", "Enrollment date", "Date of visit"])
+def test_a_year_of_reports_ends_with_them_though_entry_runs_on(cases, heading):
     frame = exported(cases).with_columns(data_entry_date=after("report_date", 10))
+    frame = frame.rename({"report_date": heading})
     assert_array_equal(last_weeks(frame), last_weeks(exported(cases)))

@@ -93,7 +93,7 @@ def send(tmp_path):
 @pytest.mark.parametrize("first", [0, 20, 28])
 @pytest.mark.parametrize("relation", ["sum", "diseases"])
 def test_each_source_replaces_its_own_files_and_no_others(send, first, relation):
-    send("public.csv", PUBLIC, 0, 28)
+    send("public_2018.csv", PUBLIC, 0, 28)
     send("private.csv", PRIVATE, 0, 28)
     send("private (1).csv", PRIVATE, first, 29)
     send("public week 29.csv", PUBLIC, first, 29)
@@ -236,3 +236,10 @@ def test_two_hospitals_may_give_the_same_ids_to_other_people(tmp_path):
 def test_a_hospital_whose_list_stops_early_is_pointed_out(tmp_path):
     panel = epivane.read(saved(tmp_path, register("A", 90), register("B", 60)))
     assert any(note.warning and "1.csv ends at" in note.message for note in panel.notes)
+
+
+def test_a_few_records_sent_after_a_list_correct_it(tmp_path):
+    whole = register("A", 67).with_row_index()
+    moved = whole.filter(pl.col("index") % 20 == 3).with_columns(district=pl.lit("Kono"))
+    panel = epivane.read(saved(tmp_path, whole.drop("index"), moved.drop("index")))
+    assert panel.values.sum(1).tolist() == [len(whole) - len(moved), len(moved)]

@@ -140,7 +140,12 @@ class _Inspector:
         """
         first, key, (likeliest, *others) = self._first, decision.key, decision.choices
         tried = {choice: {**self.answers, key: choice} for choice in decision.choices}
-        trials = {likeliest: first} | {choice: self._trial(tried[choice]) for choice in others}
+        # An answer holds for every table, whereas unanswered they may each have gone their own way.
+        taken = {ruling.taken for ruling in first.judge.rulings if ruling.question.key == key}
+        trials = {
+            choice: first if choice == likeliest and len(taken) == 1 else self._trial(answers)
+            for choice, answers in tried.items()
+        }
         viable = [
             c for c, trial in trials.items() if self._leads_on(trial, tried[c], _DEEPEST_SEARCH)
         ]

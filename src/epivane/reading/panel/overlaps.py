@@ -1,5 +1,6 @@
 """Files that cover the same places and periods: two downloads, two sources, or two subjects."""
 
+import re
 from dataclasses import replace
 from itertools import combinations
 from pathlib import PurePath
@@ -11,11 +12,13 @@ from epivane.core.messages.message import Message
 from epivane.core.places.names import folded
 from epivane.reading.columns.measures import Measure, labelled
 from epivane.reading.columns.records import TARGETS, Place, Readings, Records
+from epivane.reading.panel.precedence import as_sent
 from epivane.reading.questions import HINT, PROOF, SIGN, STRONG, Question
 from epivane.reading.words.headings import is_disease_word, words
 
 APART = ("diseases", "places")
-_LARGEST_REVISION, _SAME_LIST = 0.3, 0.9
+_YEAR = re.compile(r"(?<=\w)[\s_-]+(19|20)\d\d$")
+_LARGEST_REVISION, _SAME_LIST, _FEW = 0.3, 0.9, 0.5
 
 
 def overlap_question(
@@ -73,9 +76,14 @@ def superseded_rows(lists: list[Records]) -> dict[Records, Ints]:
     known.sort(key=lambda pair: (pair[1].reported.max(), len(pair[1].rows)))
     found = _struck_off(lists)
     is_partial = bool(found) or len(known) > 2
+    sent = as_sent(lists)
     for (earlier, own), (later, theirs) in combinations(known, 2):
         if _diseases_named(earlier) != _diseases_named(later):
             continue
+        # A few records from here and there, sent after a list, are its corrections.
+        is_few = len(own.rows) < _FEW * len(theirs.rows) and sent.index(earlier) > sent.index(later)
+        if is_few and (_share_repeated(later, earlier) or 0) < _FEW:
+            (earlier, own), (later, theirs) = (later, theirs), (earlier, own)
         again = _share_repeated(earlier, later) or 0
         is_again = own.within(theirs) & (again >= _SAME_LIST)
         if own.ids is not None and theirs.every_id is not None:
@@ -129,7 +137,8 @@ def kept_apart(tables: list[Records], how: str, firsts: dict[Records, Records]) 
     """Each file under the name of its source's first, as a place or as a target."""
     whole = [firsts.get(table, table).name for table in tables]
     stems = [PurePath(name).name.partition(".")[0] for name in whole]
-    names = stems if len(set(stems)) == len(set(whole)) else whole
+    yearless = [_YEAR.sub("", stem) for stem in stems]
+    names = next(each for each in (yearless, stems, whole) if len(set(each)) == len(set(whole)))
     if how == "places":
         return [
             replace(table, places=[Place((name,))], levels=1, depth=None)

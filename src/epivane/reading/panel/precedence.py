@@ -19,9 +19,7 @@ def in_order_of_precedence(tables: Sequence[Records], log: Log) -> list[Records]
     """By how far each file reaches, with a correction straight after the file that it corrects."""
     if len(tables) < 2:
         return list(tables)
-    names = [table.name for table in tables]
-    # A pattern lists files by name, which says nothing of which came last.
-    tables = sorted(tables, key=_lateness) if names == sorted(names) else tables
+    tables = as_sent(tables)
     reach = {table: _reach(table) for table in tables}
     ordered = sorted(tables, key=reach.__getitem__)
     inside = {
@@ -47,6 +45,12 @@ def in_order_of_precedence(tables: Sequence[Records], log: Log) -> list[Records]
     if log.decide(question) == "long":
         return ordered
     return sorted(tables, key=lambda table: inside.get(table, reach[table]))
+
+
+def as_sent(tables: Sequence[Records]) -> Sequence[Records]:
+    """As given, unless that is by name, as a pattern's are, and so says nothing."""
+    names = [table.name for table in tables]
+    return sorted(tables, key=_lateness) if names == sorted(names) else tables
 
 
 def _lies_within(table: Records, other: Records) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from enum import IntEnum, auto
+from enum import Enum, auto
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from epivane.core.messages.message import Message
 from epivane.core.panel import Panel
 from epivane.reading.columns.layout import Layout
 from epivane.reading.columns.records import Arrivals, Readings
-from epivane.reading.formats.table import Table, count_distinct, rows_by_code
+from epivane.reading.formats.table import count_distinct, rows_by_code
 from epivane.reading.log import Log
 from epivane.reading.periods.candidates import holds_periods
 from epivane.reading.periods.dated_rows import days_or_none
@@ -33,7 +33,7 @@ _MOST_AFTER = 14
 _SOME, _HALF, _MOSTLY, _NEARLY_ALL, _FEWEST_SITTINGS = 0.1, 0.5, 0.8, 0.95, 6
 
 
-class Step(IntEnum):
+class Step(Enum):
     """What a case's later date is of."""
 
     ENTRY = auto()
@@ -60,9 +60,8 @@ def report_days(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> I
         days = None
     if days is not None and days.min() == days.max():  # It is the day of export.
         days = None
-    for heading, step in _steps(rows.table, layout.when):
-        later = days_or_none(rows.table, heading, options, log)
-        if later is not None and _lists_the_case(step, later, rows.times.days, days):
+    for heading, step, later in _steps(rows, layout.when, options, log):
+        if _lists_the_case(step, later, rows.times.days, days):
             column, days = heading, later if days is None else np.maximum(days, later)
             said = Message(
                 "reports.entered",
@@ -85,8 +84,10 @@ def report_days(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> I
     return days
 
 
-def _steps(table: Table, when: TimeColumns) -> list[tuple[str, Step]]:
-    """The columns that may say when a case was listed, the likeliest first."""
+def _steps(
+    rows: Rows, when: TimeColumns, options: DataOptions, log: Log
+) -> list[tuple[str, Step, Ints]]:
+    """The columns that may say when a case was listed, with their days, from the earliest."""
     found = {}
     for column in (c for c in (*when.others, *when.ignored) if c != when.reported):
         event = event_of(column)
@@ -98,8 +99,14 @@ def _steps(table: Table, when: TimeColumns) -> list[tuple[str, Step]]:
             found[column] = Step.CARE
         else:
             found[column] = Step.OUTCOME if event == "outcome" else Step.UNKNOWN
-    dated = (pair for pair in found.items() if holds_periods(table, pair[0]))
-    return sorted(dated, key=lambda pair: pair[1])
+    dated = [
+        (column, step, days)
+        for column, step in found.items()
+        if holds_periods(rows.table, column)
+        and (days := days_or_none(rows.table, column, options, log)) is not None
+        and (days != UNDATED).any()
+    ]
+    return sorted(dated, key=lambda x: np.mean(x[2] - rows.times.days, where=x[2] != UNDATED))
 
 
 def _lists_the_case(step: Step, days: Ints, began: Ints, known: Ints | None) -> bool:
@@ -108,7 +115,7 @@ def _lists_the_case(step: Step, days: Ints, began: Ints, known: Ints | None) -> 
     Taking one for that wrongly would raise false alerts, so a doubtful one is passed over.
     """
     since = began if known is None else np.maximum(known, began)
-    is_named = step <= Step.CARE
+    is_named = step in (Step.ENTRY, Step.CARE)
     if (days >= began).mean() < (_MOSTLY if is_named else _NEARLY_ALL) or is_pending(days, began):
         return False
     is_first = is_named and known is None

@@ -19,6 +19,7 @@ from epivane.reading.formats.merged import with_names_carried_down
 from epivane.reading.formats.table import ROW, Table
 from epivane.reading.judge import Judge
 from epivane.reading.log import Log
+from epivane.reading.merging.resent import superseded_rows
 from epivane.reading.panel.assembly import assemble
 from epivane.reading.panel.checks import (
     point_out_lookalikes,
@@ -26,7 +27,6 @@ from epivane.reading.panel.checks import (
     point_out_unreported_days,
 )
 from epivane.reading.panel.joins import join_covariates, join_population
-from epivane.reading.panel.overlaps import superseded_rows
 from epivane.reading.panel.ranges import extended_to_last, is_cut_by_last, selected_periods
 from epivane.reading.panel.reports import with_reports
 from epivane.reading.panel.selection import relevant, selected_series

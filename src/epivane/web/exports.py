@@ -11,7 +11,7 @@ from epivane.core.arrays import Floats
 from epivane.core.errors import EpivaneError
 from epivane.core.panel import Panel
 from epivane.reading.inspect import Inspection, inspect_source
-from epivane.reading.panel.overlaps import disagreement
+from epivane.reading.merging.overlaps import disagreement
 from epivane.reading.words.labels import identity
 from epivane.spec.run_spec import RunSpec
 from epivane.web.projects import Draft, stored_as

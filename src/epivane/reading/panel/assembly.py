@@ -14,10 +14,10 @@ from epivane.reading.columns.records import TARGETS, Arrivals, Place, Records
 from epivane.reading.cumulative.differences import differenced, differences
 from epivane.reading.cumulative.judging import are_running_tests, running_series
 from epivane.reading.log import Log
+from epivane.reading.merging.overlaps import kept_apart, with_diseases_named
 from epivane.reading.panel.absences import zero_targets
 from epivane.reading.panel.ends import periods_reported
 from epivane.reading.panel.grid import Grid, Layer, leading
-from epivane.reading.panel.overlaps import kept_apart, with_diseases_named
 from epivane.reading.panel.targets import rank, targets_of
 from epivane.reading.panel.versions import transformed
 from epivane.reading.places.hierarchy import locations_of

@@ -16,9 +16,9 @@ from epivane.reading.columns.records import Arrivals, Place, Readings, Records
 from epivane.reading.cumulative.differences import differences
 from epivane.reading.formats.limits import check_grid
 from epivane.reading.log import Log
-from epivane.reading.panel.lineage import lineages, replaced
-from epivane.reading.panel.overlaps import APART, overlap_question
-from epivane.reading.panel.precedence import in_order_of_precedence
+from epivane.reading.merging.lineage import lineages, replaced
+from epivane.reading.merging.overlaps import APART, overlap_question
+from epivane.reading.merging.precedence import in_order_of_precedence
 from epivane.reading.panel.versions import revisions_of
 from epivane.reading.periods.cadence import find_calendar
 from epivane.reading.places.hierarchy import gather_places

@@ -2,23 +2,21 @@
 
 import re
 from dataclasses import replace
-from itertools import combinations
 from pathlib import PurePath
 
 import numpy as np
 
-from epivane.core.arrays import Bools, Floats, Ints
+from epivane.core.arrays import Bools, Floats
 from epivane.core.messages.message import Message
 from epivane.core.places.names import folded
 from epivane.reading.columns.measures import Measure, labelled
 from epivane.reading.columns.records import TARGETS, Place, Readings, Records
-from epivane.reading.panel.precedence import as_sent
+from epivane.reading.merging.resent import SAME_LIST, diseases_named, share_repeated
 from epivane.reading.questions import HINT, PROOF, SIGN, STRONG, Question
-from epivane.reading.words.headings import is_disease_word, words
 
 APART = ("diseases", "places")
 _YEAR = re.compile(r"(?<=\w)[\s_-]+(19|20)\d\d$")
-_LARGEST_REVISION, _SAME_LIST, _FEW = 0.3, 0.9, 0.5
+_LARGEST_REVISION = 0.3
 
 
 def overlap_question(
@@ -38,8 +36,8 @@ def overlap_question(
         later=later.name,
     )
     question = Question("overlap", asks, choices)
-    if (again := _share_repeated(earlier, later)) is not None:
-        _weigh_people(question, again, _diseases_named(earlier) != _diseases_named(later))
+    if (again := share_repeated(earlier, later)) is not None:
+        _weigh_people(question, again, diseases_named(earlier) != diseases_named(later))
         return question
     if why := disagreement(old, new, overlap, later.is_list):
         question.doubt("last", HINT, why)
@@ -67,70 +65,19 @@ def disagreement(old: Floats, new: Floats, overlap: Bools, is_list: bool) -> Mes
     return None
 
 
-def superseded_rows(lists: list[Records]) -> dict[Records, Ints]:
-    """The numbers of each list's rows that a later download has again, or has deleted.
-
-    None for two downloads of which the later can replace its days whole.
-    """
-    known = [(part, part.fingerprints) for part in lists if part.fingerprints and not part.is_void]
-    known.sort(key=lambda pair: (pair[1].reported.max(), len(pair[1].rows)))
-    found = _struck_off(lists)
-    is_partial = bool(found) or len(known) > 2
-    sent = as_sent(lists)
-    for (earlier, own), (later, theirs) in combinations(known, 2):
-        if _diseases_named(earlier) != _diseases_named(later):
-            continue
-        # A few records from here and there, sent after a list, are its corrections.
-        is_few = len(own.rows) < _FEW * len(theirs.rows) and sent.index(earlier) > sent.index(later)
-        if is_few and (_share_repeated(later, earlier) or 0) < _FEW:
-            (earlier, own), (later, theirs) = (later, theirs), (earlier, own)
-        again = _share_repeated(earlier, later) or 0
-        is_again = own.within(theirs) & (again >= _SAME_LIST)
-        if own.ids is not None and theirs.every_id is not None:
-            is_again |= np.isin(own.ids, theirs.every_id) | own.corrected_in(theirs)
-        if is_again.any():
-            found[earlier] = np.union1d(found.get(earlier, own.rows[:0]), own.rows[is_again])
-            is_partial |= again < _SAME_LIST or (own.days[~is_again] >= theirs.days.min()).any()
-    return found if is_partial else {}
-
-
-def _struck_off(lists: list[Records]) -> dict[Records, Ints]:
-    """The rows that a later file of discarded records names."""
-    found: dict[Records, Ints] = {}
-    for earlier, later in combinations(lists, 2):
-        own, theirs = earlier.fingerprints, later.fingerprints
-        if later.is_void and own and theirs and own.ids is not None and theirs.ids is not None:
-            rows = own.rows[np.isin(own.ids, theirs.ids)]
-            found[earlier] = np.union1d(found.get(earlier, rows), rows)
-    return {part: rows for part, rows in found.items() if len(rows)}
-
-
-def _share_repeated(earlier: Records, later: Records) -> float | None:
-    """Of the cases that the later of two lists of people should have too, those that it has."""
-    own, theirs = earlier.fingerprints, later.fingerprints
-    if not (own and theirs and earlier.is_personal and later.is_personal):
-        return None
-    shared = own.digests[own.within(theirs)]
-    return float(np.isin(shared, theirs.digests).mean()) if len(shared) else 0.0
-
-
 def _weigh_people(question: Question, again: float, is_apart: bool) -> None:
     why = Message(
         "overlap.people",
         "Of the first file's cases in that time, {share, percent} are in the second.",
         share=again,
     )
-    if again >= _SAME_LIST:
+    if again >= SAME_LIST:
         question.favour("last", PROOF, why)
     elif again <= 0.02:
         # Lists of different people may yet be of different diseases, if their names say so.
         question.favour("diseases" if is_apart else "sum", SIGN if is_apart else STRONG, why)
     else:
         question.favour("last" if again > 0.5 else "sum", HINT, why)
-
-
-def _diseases_named(table: Records) -> set[str]:
-    return {word for word in words(PurePath(table.name).stem) if is_disease_word(word)}
 
 
 def kept_apart(tables: list[Records], how: str, firsts: dict[Records, Records]) -> list[Records]:

@@ -1,0 +1,1 @@
+"""Several files as one: which replaces which, and which add up."""

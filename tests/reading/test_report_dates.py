@@ -346,3 +346,18 @@ def test_a_year_of_reports_ends_with_them_though_entry_runs_on(cases, heading):
     frame = exported(cases).with_columns(data_entry_date=after("report_date", 10))
     frame = frame.rename({"report_date": heading})
     assert_array_equal(last_weeks(frame), last_weeks(exported(cases)))
+
+
+def test_earlier_runs_show_that_records_are_struck_off_later(cases):
+    suspected, kept = cases.gather_every(2), None
+    for back in range(6, -1, -1):
+        day = SUNDAY - dt.timedelta(weeks=back)
+        pending = suspected.filter(pl.col("report_date") > day - dt.timedelta(10))
+        panel = epivane.read(exported(pl.concat([cases, pending]), day), **WEEKLY)
+        panel = panel if kept is None else with_earlier_runs(panel, kept)
+        kept = versions_table(panel)
+    assert epivane.nowcast(panel).point[:, -2:].sum(0) == pytest.approx(7 * DAILY, rel=0.15)
+
+
+def test_an_outbreak_of_a_few_days_runs_to_its_last_report():
+    assert epivane.read(tailing_off([2, 14, 40, 45, 22, 5])).last_date == SUNDAY

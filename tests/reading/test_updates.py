@@ -243,3 +243,23 @@ def test_a_few_records_sent_after_a_list_correct_it(tmp_path):
     moved = whole.filter(pl.col("index") % 20 == 3).with_columns(district=pl.lit("Kono"))
     panel = epivane.read(saved(tmp_path, whole.drop("index"), moved.drop("index")))
     assert panel.values.sum(1).tolist() == [len(whole) - len(moved), len(moved)]
+
+
+@pytest.mark.parametrize("sizes", [(110, 100, 120), (40, 130), (3, 4, 2)])
+def test_bare_lists_that_number_their_rows_alike_lose_no_case(tmp_path, sizes):
+    rng = np.random.default_rng(0)
+
+    def hospital(size):
+        onsets = np.datetime64("2024-05-01") + np.sort(rng.integers(6, size=size))
+        cases = {"No": np.arange(size) + 1, "onset": onsets, "sex": rng.choice(["F", "M"], size)}
+        return pl.DataFrame(cases).with_columns(district=pl.lit("Bo"))
+
+    panel = epivane.read(saved(tmp_path, *map(hospital, sizes)), answers={"overlap": "sum"})
+    assert panel.values.sum() == sum(sizes)
+
+
+def test_downloads_by_a_report_date_that_they_lack_are_joined_by_id(tmp_path):
+    whole = register("A", 90).with_row_index()
+    later = whole.filter((pl.col("index") >= 66) | (pl.col("index") == 60))
+    lists = whole[:150].drop("index"), later.drop("index")
+    assert epivane.read(saved(tmp_path, *lists)).values.sum() == len(whole)

@@ -55,7 +55,7 @@ def versions_table(panel: Panel) -> pl.DataFrame:
 def with_earlier_runs(panel: Panel, table: pl.DataFrame) -> Panel:
     """With an earlier run's `versions_table` as its revisions, unless it has its own.
 
-    A list's own give way for good, once its cases turn up later than their dates of report say.
+    A list's own give way for good, once cases turn up after their report, or are struck off.
     Rows of other series or another calendar, and versions as late as this one, are passed over.
     """
     if panel.revisions is not None and not panel.revisions.inferred:
@@ -79,21 +79,21 @@ def with_earlier_runs(panel: Panel, table: pl.DataFrame) -> Panel:
     if panel.revisions is not None and rows["as_of"].n_unique() == 1:
         # A list is dated by its last report, which may be of the day before its export.
         inferred = panel.revisions.undo(panel.values, rows["as_of"][0] + dt.timedelta(1))[:, first:]
-        if not _lacks_its_latest(state, inferred, panel.calendar.period.stride):
+        if not _differs_at_the_end(state, inferred, panel.calendar.period.stride):
             return panel
     revisions = _extended(revisions, state, panel.values[:, first:], first, today)
     return replace(panel, revisions=revisions)
 
 
-def _lacks_its_latest(seen: Floats, inferred: Floats, stride: int) -> bool:
-    """Whether a run saw clearly less than had been reported, beyond what a new filter would do."""
+def _differs_at_the_end(seen: Floats, inferred: Floats, stride: int) -> bool:
+    """Whether a run saw clearly more or less than was reported, beyond what a new filter does."""
     is_known = seen + inferred >= 0
     sums = np.array([each.sum(0, where=is_known) for each in (seen, inferred)])
     sums = sums[:, is_known.any(0)]
     had, due = sums[:, -2 * stride :].sum(1)
     older = (sums[:, : -4 * stride].sum(1) + 1).tolist()
-    due *= min(older[0] / older[1], 1)
-    return bool(had < _MOST_OF_IT * due and due - had >= _FEWEST_LATE)
+    due *= older[0] / older[1]
+    return bool(min(had, due) < _MOST_OF_IT * max(had, due) and abs(due - had) >= _FEWEST_LATE)
 
 
 def _version_of(panel: Panel) -> np.datetime64:

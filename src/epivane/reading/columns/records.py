@@ -15,8 +15,6 @@ TARGETS = ("count", "rate")
 JOHNS_HOPKINS = "(Johns Hopkins)"
 """A hint: their time series, and the many files made after them, hold running totals unsaid."""
 
-_FEWEST_FIELDS = 3
-
 
 class Place(NamedTuple):
     """`path` runs from the widest level down, and `levels` has the heading of each step.
@@ -56,17 +54,7 @@ class Fingerprints(NamedTuple):
     ids: Ints | None = None
     every_id: Ints | None = None
     fields: Ints | None = None
-
-    def corrected_in(self, other: "Fingerprints") -> Bools:
-        """The cases whose ids another list has too, unless it gives the same ids to others."""
-        found = np.zeros(len(self.rows), dtype=bool)
-        own, theirs = self.fields, other.fields
-        if own is None or theirs is None or not own.shape[1] == theirs.shape[1] > _FEWEST_FIELDS:
-            return found
-        _, here, there = np.intersect1d(own[:, 0], theirs[:, 0], return_indices=True)
-        is_alike = (own[here] != theirs[there]).sum(1) <= 1
-        found[here] = 5 * is_alike.sum() > 4 * len(here)
-        return found
+    is_serial: bool = False
 
     def within(self, other: "Fingerprints") -> Bools:
         """The cases that another list should have too, whichever date it was exported by."""

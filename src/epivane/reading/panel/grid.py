@@ -27,7 +27,7 @@ from epivane.spec.options.data import DataOptions
 
 # A file that is missing from a run of yearly files is a gap, not a year without cases.
 _LONGEST_SILENCE_DAYS = 180
-_FORTNIGHT = 14
+_FORTNIGHT, _SURELY_SOME = 14, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -205,7 +205,7 @@ class Grid:
             question = overlap_question(old, new, overlap, earlier, later)
             self._relations[earlier, later] = self.log.decide(question, self._options.duplicates)
             self._describe(earlier, later, int(overlap.any(0).sum()))
-            if self._relations[earlier, later] == "sum" and _run_side_by_side(earlier, later):
+            if self._relations[earlier, later] == "sum" and self._may_lag(earlier, later):
                 self._point_out_lag({earlier: had, later: has})
         if (relation := self._relations[earlier, later]) in APART:
             self.apart = relation
@@ -226,6 +226,16 @@ class Grid:
             count=periods,
         )
         self.log.say("overlap", message)
+
+    def _may_lag(self, one: Records, other: Records) -> bool:
+        """Downloads of a list's latest reports add up too, and a quiet list may end on any day."""
+        if not other.is_list:
+            return True
+        lag, span = other.last_day - one.last_day, one.last_day - one.first_day + 1
+        since = np.nansum(other.readings[0].values[other.readings[0].days > one.last_day])
+        is_busy = min(np.nansum(one.readings[0].values) * lag / span, since) >= _SURELY_SOME
+        begin_together = abs(one.first_day - other.first_day) <= _FORTNIGHT
+        return bool(other is self.tables[-1] and begin_together and lag > _FORTNIGHT and is_busy)
 
     def _point_out_lag(self, reported: dict[Records, Bools]) -> None:
         ends = {table: int(np.flatnonzero(cells.any(0))[-1]) for table, cells in reported.items()}
@@ -253,12 +263,6 @@ class Grid:
                 rows = self._positions[layer.table].astype(np.int32)[late.places]
                 found.append(late._replace(places=rows * len(targets) + position))
         return [late for late in found if len(late.days)]
-
-
-def _run_side_by_side(one: Records, other: Records) -> bool:
-    """Downloads of one list's latest reports add up too, but one begins where the other ends."""
-    begin_together = abs(one.first_day - other.first_day) <= _FORTNIGHT
-    return not other.is_list or (begin_together and other.last_day - one.last_day > _FORTNIGHT)
 
 
 def leading(layers: list[Layer]) -> Layer:

@@ -13,6 +13,7 @@ from epivane.reading.questions import STRONG, Question
 from epivane.reading.rows.arrivals import DAYS_COMPARED, DAYS_OF_PACE
 
 _LAST_DAYS, _LEAST_PEAK, _STRAGGLERS = 3, 5, 10
+_BRIEF, _MOSTLY = 14, 0.8
 
 
 def last_report(readings: list[Readings], log: Log | None) -> int | None:
@@ -34,8 +35,7 @@ def last_report(readings: list[Readings], log: Log | None) -> int | None:
     is_prompt = np.count_nonzero(reported == days_near) > 1
     if end == last or _is_usual_wait(days_near, reported, last):
         return end if is_prompt else None
-    ages = last - days[days > last - DAYS_OF_PACE]
-    return end if log is not None and _has_died_down(ages, last, end, log) else None
+    return end if log is not None and _has_died_down(last - days, last, end, log) else None
 
 
 def _is_usual_wait(days: Ints, reported: Ints, last: int) -> bool:
@@ -51,7 +51,7 @@ def _is_usual_wait(days: Ints, reported: Ints, last: int) -> bool:
 
 def _has_died_down(ages: Ints, last: int, end: int, log: Log) -> bool:
     """A list that was cut off stops at full pace, whereas an outbreak tails off."""
-    counts = np.bincount(ages, minlength=DAYS_OF_PACE)
+    counts = np.bincount(ages[ages < DAYS_OF_PACE], minlength=DAYS_OF_PACE)
     peak = np.convolve(counts, np.ones(7), "valid").max() / 7
     lately, before = counts[:_LAST_DAYS].sum(), counts[_LAST_DAYS : 2 * _LAST_DAYS].sum()
     has_tail = peak >= _LEAST_PEAK and 2 * lately <= _LAST_DAYS * peak and end - last > _LAST_DAYS
@@ -69,7 +69,10 @@ def _has_died_down(ages: Ints, last: int, end: int, log: Log) -> bool:
     question = Question("ends", asks, choices, "onset", is_kept=False)
     # The sum of a decline that goes on as fast.
     to_come = lately * lately / max(before - lately, 1)
-    if has_tail and lately <= peak and to_come <= _STRAGGLERS:
+    # An outbreak of a few days is over before a week's mean shows it.
+    is_brief = counts[:_BRIEF].sum() >= _MOSTLY * len(ages) and end - last > _LAST_DAYS
+    is_over = is_brief and 3 * counts[0] <= counts.max()
+    if is_over or (has_tail and lately <= peak and to_come <= _STRAGGLERS):
         question.favour("report", STRONG, Message("ends.tail", "The cases were tailing off."))
     if log.decide(question) == "report":
         return True
@@ -80,5 +83,5 @@ def _has_died_down(ages: Ints, last: int, end: int, log: Log) -> bool:
         last=date_of(last),
         end=date_of(end),
     )
-    (log.warn if has_tail else log.say)("periods", said)
+    (log.warn if has_tail or is_brief else log.say)("periods", said)
     return False

@@ -99,7 +99,9 @@ def fingerprints(table: Table, whole: Table, layout: Layout, times: Times) -> Fi
     key = [layout.ids[0], *layout.where.levels, *layout.categories, *strata, *layout.when.used]
     named = whole.filter(whole.frame[key[0]].is_not_null().to_numpy())
     fields = np.column_stack([_digests(table, [column]) for column in dict.fromkeys(key)])
-    return found._replace(ids=_digests(table, key), every_id=_digests(named, key), fields=fields)
+    return found._replace(
+        ids=_digests(table, key), every_id=_digests(named, key), fields=fields, is_serial=not ids
+    )
 
 
 def _digests(table: Table, columns: list[str], *more: Ints) -> Ints:

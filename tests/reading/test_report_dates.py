@@ -361,3 +361,9 @@ def test_earlier_runs_show_that_records_are_struck_off_later(cases):
 
 def test_an_outbreak_of_a_few_days_runs_to_its_last_report():
     assert epivane.read(tailing_off([2, 14, 40, 45, 22, 5])).last_date == SUNDAY
+
+
+def test_an_outbreak_that_came_in_three_batches_is_not_scaled_up():
+    frame = tailing_off([1, 4, 8, 27, 26, 19, 10, 4, 3])[8:]
+    frame = frame.with_columns(pl.col("report_date").dt.truncate("1w") + dt.timedelta(7))
+    assert epivane.read(frame).revisions is None

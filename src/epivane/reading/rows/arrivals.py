@@ -12,7 +12,7 @@ from epivane.core.messages.message import Message
 from epivane.core.panel import Panel
 from epivane.reading.columns.layout import Layout
 from epivane.reading.columns.records import Arrivals, Readings
-from epivane.reading.formats.table import rows_by_code
+from epivane.reading.formats.table import count_distinct, rows_by_code
 from epivane.reading.log import Log
 from epivane.reading.periods.candidates import holds_periods
 from epivane.reading.periods.dated_rows import days_or_none
@@ -29,6 +29,7 @@ DAYS_COMPARED, DAYS_OF_PACE = 182, 28
 _LATE_DEATHS = "late deaths"
 # A list that is up to date has no more days' worth of reports after its last onset.
 _MOST_AFTER = 14
+_FEW_BATCHES, _BATCH = 3, 10
 
 
 def report_days(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> Ints | None:
@@ -47,7 +48,7 @@ def report_days(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> I
         )
         log.say("periods", said)
         days = None
-    if days is not None and days.min() == days.max():  # It is the day of export.
+    if days is not None and _are_a_few_batches(days[days != UNDATED]):
         days = None
     for heading, step, later in later_steps(rows, layout.when, options, log):
         if lists_the_case(step, later, rows.times.days, days):
@@ -71,6 +72,13 @@ def report_days(rows: Rows, layout: Layout, options: DataOptions, log: Log) -> I
         log.say("periods", said)
         days = np.where(mistyped, UNDATED, days)
     return days
+
+
+def _are_a_few_batches(days: Ints) -> bool:
+    """The day of export, or a few weeks' lists, show nothing of the delay from day to day."""
+    count = count_distinct(days) if len(days) else 0
+    is_weekly = 1 < count <= _FEW_BATCHES and np.ptp(days) >= 7 * (count - 1)
+    return bool(count == 1 or (is_weekly and len(days) >= _BATCH * count))
 
 
 def death_days(

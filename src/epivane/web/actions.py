@@ -16,7 +16,7 @@ from epivane.reading.judge import answers_in
 from epivane.spec.recipe import Recipe
 from epivane.spec.run_spec import RunSpec
 from epivane.web import exports, tasks
-from epivane.web.fields import ATTACHMENTS, changed, model_names
+from epivane.web.fields import ATTACHMENTS, attached, changed, model_names
 from epivane.web.projects import Draft, NoSuchPage, Project
 from epivane.web.screens import Screens, run_file
 from epivane.web.uploads import stored
@@ -47,14 +47,13 @@ class Actions:
     def try_example(self, visit: Visit) -> Response:
         example = self.example()
         project = Project.create(self.screens.home, example.bulletin.title or "example")
-        given = {declared.name: value for declared, value in example.given()}
-        attached = {name: Path(given[name]) for name in ATTACHMENTS if name in given}
+        extras = attached(example)
         with project.editing() as draft, ExitStack() as opened:
-            paths = [*attached.values(), *map(Path, example.files)]
+            paths = [*extras.values(), *map(Path, example.files)]
             files = [(path.name, opened.enter_context(path.open("rb"))) for path in paths]
             copies = list(map(str, stored(files, project.uploads)))
-            spec = example.with_options(**dict(zip(attached, copies, strict=False)))
-            draft.spec = replace(spec, files=tuple(copies[len(attached) :]))
+            spec = example.with_options(**dict(zip(extras, copies, strict=False)))
+            draft.spec = replace(spec, files=tuple(copies[len(extras) :]))
         return go_to(project.address)
 
     def add_files(self, visit: Visit) -> Response:

@@ -74,13 +74,13 @@ def _stands_in(after: Panel, before: Panel) -> bool:
         return False
     had, has = _keys(before, after), _keys(after, before)
     shared = [key for key in had if key in has]
-    old = _in_both(before, after)[[had[key] for key in shared]]
-    new = _in_both(after, before)[[has[key] for key in shared]]
+    all_old, all_new = _in_both(before, after), _in_both(after, before)
+    old, new = all_old[[had[key] for key in shared]], all_new[[has[key] for key in shared]]
     if not shared or (old.size and disagreement(old, new, old + new >= 0, before.is_list)):
         return False
     if len(shared) == len(had):
         return True
-    old_total, new_total = (np.nansum(_in_both(*x), 0) for x in ((before, after), (after, before)))
+    old_total, new_total = np.nansum(all_old, 0), np.nansum(all_new, 0)
     lost = old_total - np.nansum(old, 0)
     if lost.sum() <= _STRUCK_OFF * old_total.sum() and before.is_list:
         return True
@@ -95,8 +95,10 @@ def _idle(spec: RunSpec, published: list[str], after: Panel, together: Panel) ->
     idle: list[str] = []
     for file in published[-_MOST_TRIED:]:
         rest = _likeliest(spec, [each for each in spec.files if each not in (*idle, file)])
-        if rest and rest.keys == together.keys:
-            idle += [file] * np.array_equal(rest.values, together.values, equal_nan=True)
+        if rest is None or rest.keys != together.keys:
+            continue
+        if np.array_equal(rest.values, together.values, equal_nan=True):
+            idle.append(file)
     return idle
 
 
@@ -107,7 +109,8 @@ def _doubt(before: Panel, after: Panel, together: Panel) -> Doubt | None:
         return "unrelated"
     if after.last_date < before.last_date:
         return "older"
-    topics = (*_WORTH_A_LOOK, *["partial"] * (together.last_date == before.last_date))
+    adds_no_period = together.last_date == before.last_date
+    topics = (*_WORTH_A_LOOK, "partial") if adds_no_period else _WORTH_A_LOOK
     known = {note.message for note in before.notes}
     if any(n.topic in topics and n.warning and n.message not in known for n in together.notes):
         return "noted"

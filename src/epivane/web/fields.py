@@ -68,10 +68,10 @@ def changed(spec: RunSpec, entered: Mapping[str, str]) -> RunSpec:
     return spec.with_options(**options)
 
 
-def attached(spec: RunSpec) -> dict[str, str]:
-    """The names of the files that options have been set to."""
+def attached(spec: RunSpec) -> dict[str, Path]:
+    """The files that options have been set to."""
     given = {declared.name: Path(str(value)) for declared, value in spec.given()}
-    return {name: given[name].name for name in ATTACHMENTS if given.get(name, Path()).is_absolute()}
+    return {name: given[name] for name in ATTACHMENTS if given.get(name, Path()).is_absolute()}
 
 
 def model_names() -> list[str]:

@@ -117,7 +117,8 @@ class Project:
         """The bulletin that was made last, which a wrongly dated one does not hide."""
         weeks = self.weeks
         with suppress(EpivaneError):
-            weeks.sort(key=lambda week: week != self.state.latest)
+            if (made_last := self.state.latest) in weeks:
+                return made_last
         return next(iter(weeks), None)
 
     @property

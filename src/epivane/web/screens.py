@@ -153,7 +153,7 @@ def _kept_in(folder: Path) -> Message:
 
 
 def _choices(spec: RunSpec, entered: Mapping[str, str]) -> dict[str, Any]:
-    uploaded = attached(spec)
+    uploaded = {name: path.name for name, path in attached(spec).items()}
     every = fields(spec, entered)
     return {
         "files": {stored_as(file): Path(file).name for file in spec.files},

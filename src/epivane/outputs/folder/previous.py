@@ -66,8 +66,9 @@ class Previous:
         alerts, forecast = _table(tables["alerts"], _ALERTS), _table(tables["forecast"], _FORECAST)
         _check_complete(tables, alerts, forecast)
         alerts = alerts.hstack(_rules(tables["alerts"], alerts, run, panel))
-        judged = with_whole(panel) if "whole" in tables else panel
+        judged = panel
         if "whole" in tables:
+            judged = with_whole(panel)
             alerts = alerts.vstack(_table(tables["whole"], pl.Schema(_ALERTS | _RULES)))
         change, rule = pl.col("change"), pl.col("rule")
         was_alert = (pl.col("status") == ALERT) | (change == UNKNOWN)

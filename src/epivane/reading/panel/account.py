@@ -14,11 +14,7 @@ def account(panel: Panel) -> Message:
     """Its places and periods, and for the first few targets the total and the latest count."""
     tree, figures = panel.tree, None
     # A total among its parts is not added to them.
-    rows = [
-        row
-        for row, place in enumerate(panel.locations)
-        if not any(above.id in tree.rows for above in tree.ancestors(place.id))
-    ]
+    rows = sorted(tree.outermost_within(None))
     if (more := len(panel.targets) - _TARGETS_NAMED) > 0:
         figures = Message(
             "account.more",

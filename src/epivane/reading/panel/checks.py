@@ -64,12 +64,12 @@ def point_out_unreported_days(late: Sequence[Arrivals], log: Log) -> None:
         return
     end = max(int(each.reported.max()) for each in late)
     recent = (end - each.reported[each.reported > end - DAYS_COMPARED] for each in late)
-    counts = sum(np.bincount(ages, minlength=DAYS_COMPARED) for ages in recent)
+    counts = np.sum([np.bincount(ages, minlength=DAYS_COMPARED) for ages in recent], axis=0)
     ages = np.flatnonzero(counts)
     if len(gaps := np.flatnonzero(np.diff(ages) > _WEEK)) != 1:
         return
     after, before = ages[gaps[0] : gaps[0] + 2].tolist()
-    since, until = np.asarray(counts)[after::-1][:_WEEK], np.asarray(counts)[before:][:_WEEK]
+    since, until = counts[after::-1][:_WEEK], counts[before:][:_WEEK]
     if until.sum() >= 3 * _BUSY and 3 * _BUSY <= _WEEK * since.mean() < _BACKLOG * until.sum():
         said = Message(
             "silent.reports",

@@ -53,11 +53,11 @@ def awaited_onsets(onsets: Ints, reported: Ints) -> tuple[Ints, Ints]:
     Left on their day of report, they would pile up at the end.
     """
     is_blank = (onsets == UNDATED) & (reported != UNDATED)
-    is_recent = reported > int(reported.max()) - _RECENT
-    delays = np.sort((reported - onsets)[(onsets != UNDATED) & (reported >= onsets)])
-    if len(delays) < _FEWEST or not _are_latest(is_blank, reported, _WEEKEND):
+    is_known = (onsets != UNDATED) & (reported >= onsets)
+    if np.count_nonzero(is_known) < _FEWEST or not _are_latest(is_blank, reported, _WEEKEND):
         return onsets[:0], onsets[:0]
-    at = np.flatnonzero(is_blank & is_recent)
+    delays = np.sort((reported - onsets)[is_known])
+    at = np.flatnonzero(is_blank & (reported > reported.max() - _RECENT))
     at = at[np.argsort(reported[at], kind="stable")]
     # Steps of the golden ratio spread any run of cases evenly over the delays.
     shares = np.arange(1, len(at) + 1) * (5**0.5 - 1) / 2 % 1

@@ -68,10 +68,12 @@ def _doubt_pending(
 ) -> None:
     """Dated by a step that the latest have yet to reach, those would pile up on an earlier one."""
     columns = [c for c in question.ranked if ways[c].whole == c and event_of(c) in OF_A_CASE]
-    if len(columns) < 2 or "" not in table.labels(best := columns[0]).texts:
+    if len(columns) < 2 or event_of(best := columns[0]) == "onset":
+        return
+    if "" not in table.labels(best).texts:
         return
     later, earlier = (days_or_none(table, column, options, log) for column in columns[:2])
-    if later is None or earlier is None or event_of(best) == "onset":
+    if later is None or earlier is None:
         return
     if (later >= earlier).mean() > 0.5 and is_pending(later, earlier):
         why = Message("dates.pending", "The latest cases have no {column, quoted}.", column=best)
